@@ -1,0 +1,1 @@
+"""The `neuron` command and the reader of its data files."""

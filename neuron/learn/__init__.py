@@ -1,0 +1,1 @@
+"""Models, losses, optimizers, training and storage."""

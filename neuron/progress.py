@@ -1,0 +1,23 @@
+"""One rule for progress bars: only where someone is watching, and only after a second."""
+
+import sys
+import time
+from collections.abc import Iterable, Iterator
+from typing import TypeVar
+
+T = TypeVar("T")
+PATIENCE_SECONDS = 1.0
+
+
+def progress(items: Iterable[T], label: str, unit: str, total: int | None = None) -> Iterator[T]:
+    """Yield `items`, with a bar on stderr once they have taken longer than a second."""
+    remaining = iter(items)
+    if "ipykernel" in sys.modules or (sys.stderr and sys.stderr.isatty()):
+        deadline = time.monotonic() + PATIENCE_SECONDS
+        for done, item in enumerate(remaining, 1):
+            yield item
+            if time.monotonic() > deadline:
+                from tqdm import tqdm  # quick work never pays for the import
+
+                yield from tqdm(remaining, label, total, leave=False, unit=unit, initial=done)
+    yield from remaining

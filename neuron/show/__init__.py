@@ -1,0 +1,1 @@
+"""Formulas, explanations, diagrams, plots and the lesson page. Loaded on first use."""
