@@ -1,0 +1,73 @@
+"""Knowing, without running a function again, that its trace still holds."""
+
+import builtins
+import math
+from collections.abc import Callable, Iterator
+from types import CodeType, FunctionType, ModuleType
+from typing import Any
+
+import numpy as np
+
+from neuron.engine import Function, Op, Value
+
+_PURE_NAMES = {"abs", "sum", "zip", "len", "range", "enumerate", "list", "tuple", "reversed", "pow"}
+_PURE_NAMES |= {name for name in (*dir(math), *dir(Value)) if not name.startswith("_")}
+_PURE_NAMES |= {"maximum", "minimum", "square", "half_mse", "mse", "huber", "log_loss"}
+_PURE_NAMES -= {"data", "grad", "label"}
+_PURE_MODULES = {"math", "numpy", "neuron"}
+
+
+def never() -> bool:
+    return False
+
+
+def watch(function: Function) -> Callable[[], bool]:
+    """A cheap test that `function` would record the same tape now as when this was called.
+
+    It passes only for a function that reads nothing but numbers, operations and other such
+    functions, and only while those are the very same objects.
+    """
+    reads: list[tuple[Function, Any]] = []
+    if not _is_plain(function, reads, set()):
+        return never
+
+    def unchanged() -> bool:
+        for read, value in reads:  # noqa: SIM110 - all() would take longer than the reads
+            if read() is not value:
+                return False
+        return True
+
+    return unchanged
+
+
+def _is_plain(thing: Any, reads: list[tuple[Function, Any]], seen: set[Function]) -> bool:
+    if thing is None or isinstance(thing, (int, float, str, Op, np.ufunc)):
+        return True
+    if isinstance(thing, tuple):
+        return all(_is_plain(each, reads, seen) for each in thing)
+    if isinstance(thing, ModuleType):
+        return thing.__name__ in _PURE_MODULES
+    if getattr(thing, "__module__", None) == "math":
+        return True
+    if not isinstance(thing, FunctionType) or vars(thing) or thing.__kwdefaults__:
+        return False
+    if thing in seen or thing.__module__ == "neuron.learn.losses":
+        return True
+    seen.add(thing)
+    readers: list[Function] = [lambda: thing.__defaults__] if thing.__defaults__ else []
+    readers += [lambda cell=cell: cell.cell_contents for cell in thing.__closure__ or ()]
+    for name in set(_names_read(thing.__code__)):
+        if name in thing.__globals__ or name in vars(builtins):
+            readers.append(lambda name=name: thing.__globals__.get(name))
+        if name not in thing.__globals__ and name not in _PURE_NAMES:
+            return False
+    reads += [(read, read()) for read in readers]
+    return all(_is_plain(read(), reads, seen) for read in readers)
+
+
+def _names_read(code: CodeType) -> Iterator[str]:
+    """Every global and attribute name in `code`, and in the functions defined inside it."""
+    yield from code.co_names
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from _names_read(constant)

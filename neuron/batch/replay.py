@@ -1,0 +1,144 @@
+"""Running one row's tape over all the rows, with the answers and errors of the `Value` graph."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from functools import cached_property, lru_cache
+from typing import Any
+
+import numpy as np
+
+from neuron.batch.kernel import Kernel
+from neuron.batch.tracing import Ref, Tape, record, trace, unknowns
+from neuron.data import Array
+from neuron.engine import Function, NumericalError, Value, add, div, mul, neg, power, sub
+from neuron.symbolic import differentiate
+
+Columns = Array | Sequence[Array]  # a list of columns, or an array with one in each row
+_CHUNK_ROWS = 8192  # a few columns of this length fit in the processor's cache
+_ONES = np.ones(_CHUNK_ROWS)
+
+
+def replay_of(function: Function, parameters: Sequence[Value], n_columns: int) -> Replay:
+    """The replay of `function(row)`. Equal traces share one, so it is compiled once."""
+    tape = trace(function, parameters, n_columns)
+    replay = _replay(tape)
+    if not replay.repeatable and trace(function, parameters, n_columns) != tape:
+        raise TypeError(
+            "the function gave two different graphs for one row, so it cannot stand for all rows: "
+            "pass what varies, such as random noise, as a data column"
+        )
+    replay.repeatable = True
+    return replay
+
+
+class Replay:
+    def __init__(self, tape: Tape) -> None:
+        self.tape = tape
+        self.repeatable = False
+
+    def rows(self, parameters: Array, columns: Columns) -> Array:
+        """Each output in each row, with shape (outputs, rows)."""
+        out = np.empty((len(self.tape.outputs), len(columns[0])))
+        for start in range(0, out.shape[1], step := _chunk_rows(self._row_kernel)):
+            self._rows(parameters, _cut(columns, start, start + step), start, out)
+        return out
+
+    def mean_and_grad(self, parameters: Array, columns: Columns) -> Array:
+        """The mean of the one output, followed by its gradient for each parameter."""
+        count = len(columns[0])
+        step = _chunk_rows(self._mean_kernel)
+        if count <= step:
+            return self._mean(parameters, columns, 0, count)
+        starts = range(0, count, step)
+        return sum(self._mean(parameters, _cut(columns, i, i + step), i, count) for i in starts)
+
+    @cached_property
+    def gradients(self) -> list[Replay]:
+        """For each output, the replay of it and of its derivative for each parameter."""
+        parameters, row = unknowns(self.tape.n_parameters), unknowns(self.tape.n_columns)
+        replays = []
+        for output in self.tape.run(parameters, row):
+            output = output if isinstance(output, Value) else Value(output)
+            slopes = differentiate(output, parameters, keep_zeros=True)
+            replays.append(Replay(record([output, *slopes], parameters, row)))
+        return replays
+
+    @cached_property
+    def unguarded_columns(self) -> list[int]:
+        """The columns where a NaN or infinity could go unnoticed, as in tanh(x) or 1 / x."""
+        spoils: set[Ref] = set(self.tape.outputs)
+        for index, (op, *refs) in reversed(list(enumerate(self.tape.steps))):
+            if f"v{index}" in spoils:
+                if op in (add, sub, mul, neg):
+                    spoils.update(refs)
+                elif op is div or (op is power and refs[1] == 2):
+                    spoils.add(refs[0])
+        return [i for i in range(self.tape.n_columns) if f"x{i}" not in spoils]
+
+    @cached_property
+    def _row_kernel(self) -> Kernel:
+        return Kernel(self.tape, mean=False)
+
+    @cached_property
+    def _mean_kernel(self) -> Kernel:
+        return Kernel(self.gradients[0].tape, mean=True)
+
+    # Where NumPy meets trouble, halve the rows until one is left, and let the engine judge it.
+
+    def _rows(self, parameters: Array, chunk: Columns, start: int, out: Array) -> None:
+        size = len(chunk[0])
+        part = out[:, start : start + size]
+        if _succeeds(self._row_kernel.run, parameters, chunk, None, 1, part):
+            return
+        if size == 1:
+            part[:, 0] = self._one_row(parameters.tolist(), chunk, start)
+        else:
+            self._rows(parameters, _cut(chunk, 0, size // 2), start, out)
+            self._rows(parameters, _cut(chunk, size // 2, size), start + size // 2, out)
+
+    def _mean(self, parameters: Array, chunk: Columns, start: int, count: int) -> Array:
+        size = len(chunk[0])
+        out = np.empty(len(parameters) + 1, parameters.dtype)
+        if _succeeds(self._mean_kernel.run, parameters, chunk, _ONES[:size], count, out):
+            return out
+        if size == 1:
+            leaves = [Value(number) for number in parameters]
+            (result,) = self._one_row(leaves, chunk, start)
+            return np.array([result, *(leaf.grad for leaf in leaves)]) / count
+        first = self._mean(parameters, _cut(chunk, 0, size // 2), start, count)
+        return first + self._mean(
+            parameters, _cut(chunk, size // 2, size), start + size // 2, count
+        )
+
+    def _one_row(self, parameters: list[Any], chunk: Columns, index: int) -> list[float]:
+        try:
+            results = self.tape.run(parameters, [Value(column[0]).data for column in chunk])
+            if isinstance(results[0], Value):
+                results[0].backward()
+                return [results[0].data]
+            return results
+        except NumericalError as error:
+            raise NumericalError(f"row {index} (counting from 0): {error}") from None
+
+
+_replay = lru_cache(maxsize=32)(Replay)
+
+
+@np.errstate(all="raise", under="ignore")
+def _succeeds(run: Function, p: Array, x: Columns, ones: Array | None, m: int, out: Array) -> bool:
+    try:
+        return math.isfinite(run(p, x, ones, m, out))
+    except ArithmeticError:
+        return False
+
+
+def _chunk_rows(kernel: Kernel) -> int:
+    return max(256, min(_CHUNK_ROWS, 4 * _CHUNK_ROWS // kernel.height))
+
+
+def _cut(columns: Columns, start: int, stop: int) -> Columns:
+    if isinstance(columns, np.ndarray):
+        return columns[:, start:stop]
+    return [column[start:stop] for column in columns]
