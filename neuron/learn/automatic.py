@@ -1,0 +1,192 @@
+"""`fit(X, y)` with no tuning: descent on the engine's gradients, in well-conditioned coordinates."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import islice
+
+import numpy as np
+
+from neuron.data import Array
+from neuron.engine import Value
+from neuron.learn.conditioning import Coordinates, Whitening, sensitivity_coordinates
+from neuron.learn.diagnosis import SEPARABLE, is_separable, is_stuck, name_redundant
+from neuron.learn.history import History
+from neuron.learn.losses import huber
+from neuron.learn.minimizer import Point, descend
+from neuron.learn.objective import Objective, warn
+from neuron.learn.optimizers import Adam
+from neuron.progress import progress
+
+MOST_STEPS = 2000
+_ADAM_STEPS, _ADAM_RATE = 600, 0.03
+
+
+def fit(objective: Objective, steps: int | None) -> History:
+    limit = MOST_STEPS if steps is None else steps
+    search, history = Search(objective, sharpen=True), objective.new_history()
+    path, theta, costs = search.path(objective.start), objective.start, history.costs
+    try:
+        for point in progress(islice(path, limit + 1), "fit", "step"):
+            moved, result = search.in_user_units(point)
+            history.add(theta := moved if costs else theta, result)
+        finished = next(path, None) is None
+    except KeyboardInterrupt:
+        objective.store(theta)
+        raise
+    objective.store(theta)
+
+    if objective.is_neuron and search.whitening.redundant.any():
+        warn(name_redundant(search.whitening, objective.names))
+    if is_separable(objective, point[0]):
+        warn(SEPARABLE)
+    elif finished and is_stuck(objective, point[0]):
+        warn(
+            "the fit is stuck where every row gets the same prediction: its units are saturated or "
+            "dead. Scale the features, or start from other weights or another seed"
+        )
+    elif finished and not search.stopped_early:
+        history.converged = True
+    # A network is rarely run to its minimum, so it is only worth a word if far from it.
+    elif (
+        not search.is_network or 0.9 * costs[len(costs) * 9 // 10] > costs[-1] > search.baseline / 5
+    ):
+        warn(f"the fit was still moving after {len(costs) - 1} steps: call fit again to go on")
+    return history
+
+
+class Search:
+    """The way down from any parameters, in coordinates that suit the model and the data."""
+
+    def __init__(self, objective: Objective, sharpen: bool = False) -> None:
+        self.objective, shape = objective, objective.shape
+        self.is_network = len(shape.sizes) > 1 if shape else len(objective.start) > 12
+        self.stopped_early = False
+        self.shift = np.zeros(objective.width)
+        targets = objective.sample(1000)[objective.width :]
+        unbounded = shape.output in ("linear", "relu") if shape else not objective.classifies
+        self.size = (float(np.abs(targets).max()) or 1.0) if unbounded else 1.0
+        self.tolerance = 1e-12 * self.size
+        self.baseline = (
+            0.7
+            if objective.classifies
+            else targets.var(axis=1).sum() / 2
+            if self.is_network
+            else 0.0
+        )
+        if shape is None:
+            return
+        self.whitening = Whitening(objective.table[: objective.width], shape.bias)
+        # A user's loss may read the parameters themselves, so then they must keep their meaning.
+        if sharpen and objective.is_neuron and objective.has_built_in_loss:
+            self._sharpen(shape.bias, shape.output == "linear")
+        self.spread = (
+            (float(targets.std(axis=1).max()) or self.size)
+            if unbounded and self.is_network
+            else 1.0
+        )
+        self.last_layer = shape.sizes[-1] * ([objective.width, *shape.sizes][-2] + shape.bias)
+        scales = np.full(len(objective.start), 1 / self.spread)
+        # A sigmoid's slope is ¼ at most, so its cost is curved that much less.
+        scales[-self.last_layer :] = (
+            2.0 if shape.output == "sigmoid" and not self.is_network else 1.0
+        )
+        self.coordinates = Coordinates(self.whitening.matrix(self.shift), shape.sizes[0], scales)
+
+    def _sharpen(self, bias: bool, linear: bool) -> None:
+        """Alter our copy of the data to keep the digits that w·x + b would lose to cancellation."""
+        objective, means = self.objective, self.whitening.means
+        if bias:  # subtracting a number within a factor of 2 is exact
+            self.shift = np.where(np.abs(means) > 8 * self.whitening.spreads, means, 0.0)
+            for index in np.flatnonzero(self.shift):
+                objective.table[index] -= self.shift[index]
+        if linear:
+            if objective.table.size <= 2000:
+                objective.table = objective.table.astype(np.longdouble)
+            self.tolerance = 32 * float(np.finfo(objective.table.dtype).eps) * self.size
+
+    def in_user_units(self, point: Point) -> Point:
+        if not self.shift.any():
+            return point
+        theta, result = (each.astype(np.longdouble) for each in point)
+        theta[-1] -= theta[:-1].dot(self.shift)
+        result[1:-1] += self.shift * result[-1]
+        return theta, result
+
+    def path(self, theta: Array) -> Iterator[Point]:
+        """The start, and then the point after each step."""
+        objective, rows = self.objective, self.objective.table.shape[1]
+        theta = theta.astype(objective.table.dtype)
+        if self.shift.any():
+            theta[-1] += theta[:-1].dot(self.shift)
+        yield (point := (theta, objective(theta)))
+        if objective.shape and not self.is_network:
+            if (start := self._plain_start(theta)) is not None:
+                result = objective(start)
+                if result[0] < point[1][0] * (1 - 1e-9):
+                    yield (point := (start, result))
+        elif objective.shape and not theta[-1]:  # only an untrained network has a bias of 0
+            for point in self._train(self._rescale(theta)):
+                yield point
+            # Going on to the very minimum would fit the noise, unless there is little of it, or
+            # there are far more rows than parameters.
+            if point[1][0] > self.baseline / 50 and rows < 20 * len(theta):
+                self.stopped_early = True
+                return
+        if objective.shape:
+            steps = descend(objective, point, self.coordinates, self.tolerance)
+        else:
+            steps = self._rounds(point)
+        # Separable classes have no minimum, so stop once every row is as good as certain.
+        enough = (1e-2 if self.is_network else 1e-10) / rows
+        while not (objective.classifies and point[1][0] < enough):
+            with np.errstate(all="ignore"):  # a trial step may overflow, and is then shortened
+                step = next(steps, None)
+            if step is None:
+                return
+            yield (point := step)
+
+    def _plain_start(self, theta: Array) -> Array | None:
+        """Somewhere to start that is not on a flat or straight stretch of the cost."""
+        objective, matrix = self.objective, self.coordinates.matrix
+        if objective.output != "relu" and (objective.output, objective.loss) != ("linear", huber):
+            return np.zeros_like(theta) if theta.any() else None
+        features, targets = np.split(objective.table, [objective.width])
+        pull = np.column_stack([targets @ features.T, targets.sum(axis=1)])[:, : len(matrix)]
+        line: Array = (pull @ matrix @ matrix.T).ravel() / targets.shape[1]
+        return line
+
+    def _rescale(self, theta: Array) -> Array:
+        """Random weights are meant for features and targets of mean 0 and spread 1."""
+        objective, matrix, theta = self.objective, self.coordinates.matrix, theta.copy()
+        first = theta[: self.coordinates.units * len(matrix)].reshape(-1, len(matrix))
+        first[:] = first[:, : matrix.shape[1] - 1] @ matrix[:, :-1].T
+        if objective.output in ("linear", "relu"):
+            targets = objective.table[objective.width :]
+            last = theta[-self.last_layer :].reshape(len(targets), -1)
+            last *= self.spread
+            last[:, -1] = targets.mean(axis=1)
+        return theta
+
+    def _train(self, theta: Array) -> Iterator[Point]:
+        """Adam finds smoother fits for a network than L-BFGS does."""
+        size = len(self.coordinates.gradient(theta))
+        adam = Adam([Value(0.0) for _ in range(size)], _ADAM_RATE * self.spread)
+        for _ in range(_ADAM_STEPS):
+            yield theta, (result := self.objective(theta))
+            gradient = self.coordinates.gradient(result[1:]) / self.spread
+            theta = theta - self.coordinates.step(adam.change(gradient))
+
+    def _rounds(self, point: Point) -> Iterator[Point]:
+        """For a user's model, whose best coordinates change along the way."""
+        objective, count = self.objective, len(point[0])
+        coordinates = Coordinates(np.eye(1), 1, np.ones(count))
+        adaptive = count <= 200
+        for damping in 1e-2, 1e-4, 1e-8, *[1e-12] * MOST_STEPS:
+            before = point[1][0]
+            steps = descend(objective, point, coordinates, self.tolerance / 1e3)
+            for point in islice(steps, 20 + 10 * count if adaptive else None):
+                yield point
+            if not adaptive or (damping == 1e-12 and point[1][0] >= before - 1e-12 * abs(before)):
+                return
+            coordinates = sensitivity_coordinates(objective, point[0], damping)

@@ -1,0 +1,59 @@
+"""Recognizing the fits that have no single best answer."""
+
+import numpy as np
+
+from neuron.data import Array
+from neuron.learn.conditioning import Whitening
+from neuron.learn.objective import Objective
+
+SEPARABLE = (
+    "the classes are separable, wholly or in part, so larger weights always cost less and no best "
+    "ones exist. The predicted classes are usable, but the weights and probabilities are not. "
+    "Add rows where the classes overlap, drop the feature that gives them away, or penalize the "
+    "weights in the loss"
+)
+
+
+def is_separable(objective: Objective, theta: Array) -> bool:
+    """Whether some direction of a neuron's weights moves only rows that are already certain."""
+    lowest = {"sigmoid": 0.0, "tanh": -1.0}.get(objective.output)
+    if lowest is None or not objective.is_neuron:
+        return False
+    bias = len(theta) > objective.width
+
+    def rank(features: Array) -> int:
+        return Whitening(features, bias).matrix().shape[1] if features.size else 0
+
+    for table in objective.sample(20 * len(theta)), objective.table:  # a sample often settles it
+        predictions = objective.predictor().rows(theta, table[:-1])[0]
+        unsure = np.minimum(predictions - lowest, 1 - predictions) > 1e-5
+        if table is objective.table and (unsure.all() or not objective.has_built_in_loss):
+            return not unsure.any()
+        if (found := rank(table[:-1, unsure])) == len(theta):
+            return False
+    return found < rank(objective.table[:-1])
+
+
+def is_stuck(objective: Objective, theta: Array) -> bool:
+    """Whether the targets vary but the predictions cannot, since no gradient gets through."""
+    if objective.shape and len(objective.shape.sizes) == 1 and objective.output != "relu":
+        return False
+    features, targets = np.split(objective.sample(200), [objective.width])
+    predictor = objective.predictor()
+    if predictor.tape.degree("p") <= 1 or not np.ptp(features, axis=1).any():
+        return False
+    spread = np.ptp(predictor.rows(theta, features), axis=1).max()
+    return bool(spread < 1e-6 * np.ptp(targets, axis=1).max())
+
+
+def name_redundant(whitening: Whitening, names: list[str] | None) -> str:
+    labels = np.array(names or [f"x{i}" for i in range(1, len(whitening.means) + 1)])
+    kinds = {
+        "constant": whitening.constant,
+        "duplicates or combinations of each other": whitening.redundant & ~whitening.constant,
+    }
+    faults = [f"{', '.join(labels[which])}: {kind}" for kind, which in kinds.items() if which.any()]
+    return (
+        f"the data cannot settle the weights of some features ({'; '.join(faults)}). The "
+        "predictions are right, but other weights fit equally well: drop a feature or add rows"
+    )
