@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from collections.abc import Collection
 from pathlib import Path
 
 FilePath = str | os.PathLike[str]
@@ -23,3 +24,14 @@ def write_file(path: FilePath, content: str | bytes) -> None:
         raise OSError(error.errno, error.strerror, os.fspath(path)) from None
     finally:
         draft.unlink(missing_ok=True)
+
+
+def suffix_of(path: FilePath, known: Collection[str]) -> str:
+    """The format that the name of a file asks for."""
+    suffix = Path(path).suffix.lower().removeprefix(".")
+    if suffix not in known:
+        endings = ", ".join(f".{each}" for each in known)
+        raise ValueError(
+            f"cannot tell the format of {os.fspath(path)!r}: end it in one of {endings}"
+        )
+    return suffix

@@ -46,12 +46,8 @@ class Module:
         features, targets = self._examples(X, y)
         require_finite(features, "X", self.names)
         require_finite(targets, "y")
-        rows = list(zip(features.tolist(), targets.tolist()))
-        try:
-            losses = [self._row_loss(x, wanted, loss) for x, wanted in rows]
-        except AttributeError:  # the model calls a method of its data, such as x.sin()
-            losses = [self._row_loss([*map(Value, x)], [*map(Value, t)], loss) for x, t in rows]
-        cost = sum(losses[1:], losses[0]) / len(rows)
+        first, *others = self._row_losses(features, targets, loss)
+        cost = sum(others, first) / len(features)
         cost.label = "J"
         return cost
 
@@ -132,8 +128,15 @@ class Module:
             result = self(row[0])  # a model of one feature may take it bare
         return list(result) if isinstance(result, (list, tuple, np.ndarray)) else [result]
 
-    def _row_loss(self, x: Sequence[Any], targets: Sequence[Any], loss: Loss | None) -> Value:
-        outputs = self._outputs(x)
+    def _row_losses(self, features: Array, targets: Array, loss: Loss | None) -> list[Value]:
+        rows = list(zip(features.tolist(), targets.tolist()))
+        try:
+            return [self._loss_of(self._outputs(x), t, loss) for x, t in rows]
+        except AttributeError:  # the model calls a method of its data, such as x.sin()
+            rows = [([*map(Value, x)], [*map(Value, t)]) for x, t in rows]
+            return [self._loss_of(self._outputs(x), t, loss) for x, t in rows]
+
+    def _loss_of(self, outputs: Sequence[Any], targets: Sequence[Any], loss: Loss | None) -> Value:
         _require_outputs(len(outputs), len(targets))
         if loss is None:
             loss = log_loss if all(getattr(o, "op", 0) is sigmoid for o in outputs) else half_mse
@@ -169,7 +172,7 @@ class Module:
             loss = label_loss
         objective.loss = loss
         objective.replay = replay_of(
-            lambda row: [self._row_loss(row[:width], row[width:], loss)],
+            lambda row: [self._loss_of(self._outputs(row[:width]), row[width:], loss)],
             parameters,
             len(objective.table),
         )
