@@ -1,0 +1,186 @@
+"""Reading a formula as people type and paste it. Nothing in it is ever run as Python."""
+
+from __future__ import annotations
+
+import ast
+import math
+import re
+import unicodedata
+from collections.abc import Callable
+from typing import Any, NamedTuple, NoReturn
+
+from neuron.engine import OPS, Value, add, div, mul, neg, pos, power, sub
+from neuron.text import printable
+
+MOST_LETTERS, DEEPEST = 4000, 100
+_RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹⁻"
+_NAME = rf"[^\W\d{_RAISED}](?:[^\W{_RAISED}]|['′])*"
+_TOKEN = re.compile(
+    rf"(?P<number>(\d+\.?\d*|\.\d+)([eE][-+−]?\d+)?)|(?P<raised>⁻?[{_RAISED[:-1]}]+)"
+    rf"|(?P<root>√\s*(?=[\w.]))|(?P<name>{_NAME}|√)|(?P<sign>\*\*|\S)"
+)
+_STEP_NAME = re.compile(rf"\s*({_NAME})\s*(\([\w\s,]*\))?\s*=")
+_SIGNS = dict(zip("+-−–*×·⋅∙∗/÷,([{)]}", "+---******//,((()))")) | {"^": "**", "**": "**"}
+_OPERATORS = {ast.Add: add, ast.Sub: sub, ast.Mult: mul, ast.Div: div, ast.Pow: power}
+_OPERATORS |= {ast.USub: neg, ast.UAdd: pos}
+_ALIASES = {"ln": "log", "max": "maximum", "min": "minimum", "σ": "sigmoid", "√": "sqrt"}
+_CONSTANTS = {"pi": math.pi, "π": math.pi, "e": math.e}
+
+
+class _Token(NamedTuple):
+    kind: str
+    text: str
+    place: int
+
+
+def parse(text: str, known: dict[str, Value], invent: Callable[[], float] | None = None) -> Value:
+    """The graph of `text`, such as "z = w*x + b; J = (z - y)^2", over the `known` Values.
+
+    Named steps are added to `known`. So are unknown names, if `invent` gives them numbers.
+    """
+    if len(text) > MOST_LETTERS:
+        raise ValueError(f"the formula has {len(text):,} characters: the limit is {MOST_LETTERS:,}")
+    text, result = unicodedata.normalize("NFC", text), None
+    for step in re.finditer(r"[^;\n]*[^;\s][^;\n]*", text):
+        reader = _Reader(text, known, invent)
+        named = _STEP_NAME.match(text, *step.span())
+        result = reader.read(named.end() if named else step.start(), step.end())
+        if not isinstance(result, Value):
+            result = Value(result)
+        if named:
+            if named[1] in known:
+                reader.fail(named.start(1), f"{named[1]} has a value already: use a new name")
+            result = known[named[1]] = +result if result.label else result
+            result.label = named[1]
+    if result is None:
+        raise ValueError("the formula is empty")
+    return result
+
+
+class _Reader:
+    def __init__(self, text: str, known: dict[str, Value], invent: Callable[[], float] | None):
+        self.text, self.known, self.invent = text, known, invent
+        self.functions = {name: op for name, op in OPS.items() if op.text.startswith(name + "(")}
+        self.functions |= {alias: OPS[name] for alias, name in _ALIASES.items()}
+
+    def fail(self, place: int, problem: str) -> NoReturn:
+        before = printable(self.text[max(0, place - 40) : place])
+        after = printable(self.text[place : place + 30])
+        raise ValueError(f"{problem}\n  {before}{after}\n  {' ' * len(before)}^")
+
+    def read(self, start: int, end: int) -> Any:
+        """Rewrite the step in Python's signs, let `ast` settle the precedence, and build it."""
+        found = _TOKEN.finditer(self.text, start, end)
+        tokens = [_Token(str(match.lastgroup), match[0], match.start()) for match in found]
+        self._check(tokens, end)
+        source, at = "", {}
+        for index, token in enumerate(tokens):
+            at[len(source)] = token
+            if token.kind == "raised":
+                source += "**" + unicodedata.normalize("NFKC", token.text).replace("−", "-").lstrip(
+                    "0"
+                ).ljust(1, "0")
+            elif token.kind == "sign":
+                source += _SIGNS[token.text] + " "
+            else:  # a stand-in, so that `lambda` and `x₁` can be names
+                source += (
+                    "n("
+                    if token.kind == "root"
+                    else "n) "
+                    if index and tokens[index - 1].kind == "root"
+                    else "n "
+                )
+        try:
+            tree = ast.parse(source, mode="eval").body
+        except SyntaxError as error:
+            offsets = [offset for offset in at if offset < (error.offset or 0)]
+            place = at[max(offsets)].place if offsets else end
+            self.fail(place, "a number or a name is missing here")
+        except (RecursionError, MemoryError):
+            self.fail(start, "the formula is nested too deeply: split it into named steps")
+        built: dict[ast.AST, Any] = {}
+        called = {node.func for node in ast.walk(tree) if isinstance(node, ast.Call)}
+        nodes = [n for n in ast.walk(tree) if isinstance(n, ast.expr) and n not in called]
+        for node in sorted(
+            (n for n in nodes if isinstance(n, ast.Name)), key=lambda n: n.col_offset
+        ):
+            built[node] = self._operand(at[node.col_offset])
+        for node in reversed(nodes):
+            if isinstance(node, ast.BinOp):
+                built[node] = _OPERATORS[type(node.op)](built[node.left], built[node.right])
+            elif isinstance(node, ast.UnaryOp):
+                built[node] = _OPERATORS[type(node.op)](built[node.operand])
+            elif isinstance(node, ast.Constant):
+                built[node] = node.value
+            elif isinstance(node, ast.Call):
+                built[node] = self._call(at[node.func.col_offset], [built[a] for a in node.args])
+            elif node not in built:
+                problem = "expected one formula here (decimals are written with a point)"
+                self.fail(at[node.col_offset].place, problem)
+        return built[tree]
+
+    def _check(self, tokens: list[_Token], end: int) -> None:
+        """Catch the usual slips while it is still known exactly where they are."""
+        opened: list[_Token] = []
+        ends_operand, previous = False, _Token("", "", 0)
+        for token in [*tokens, _Token("end", "", end)]:
+            sign = _SIGNS.get(token.text)
+            if token.kind == "sign" and not sign:
+                self.fail(
+                    token.place,
+                    f"{token.text!r} cannot be used here" + ": write abs(x)" * (token.text == "|"),
+                )
+            is_function = previous.kind == "name" and previous.text in self.functions
+            is_function &= previous.text not in self.known
+            starts_operand = token.kind in ("number", "name", "root") or sign == "("
+            if is_function and sign != "(" and starts_operand | (token.kind == "raised"):
+                self.fail(token.place, f"write {previous.text}(...) with parentheses")
+            if (
+                ends_operand
+                and starts_operand
+                and not (sign == "(" and previous.text in self.functions)
+            ):
+                unknown = (
+                    sign == "(" and previous.kind == "name" and previous.text not in self.known
+                )
+                if unknown and len(previous.text) > 1:
+                    names = ", ".join(name for name in self.functions if name.isascii())
+                    self.fail(previous.place, f"unknown function {previous.text}: use {names}")
+                self.fail(token.place, "a * is missing here")
+            if not ends_operand and not starts_operand and sign not in ("+", "-"):
+                self.fail(token.place, "a number or a name is missing here")
+            if previous.kind == "root" and token.text in self.functions:
+                self.fail(token.place, "write √(...) with parentheses")
+            if sign == "(":
+                opened.append(token)
+                if len(opened) > DEEPEST:
+                    self.fail(token.place, f"parentheses are nested more than {DEEPEST} deep")
+            elif sign == ")" and not (opened and opened.pop()):
+                self.fail(token.place, "this parenthesis was never opened")
+            ends_operand = token.kind in ("number", "name", "raised") or sign == ")"
+            previous = token
+        if opened:
+            self.fail(opened[-1].place, "this parenthesis is never closed")
+
+    def _call(self, token: _Token, inputs: list[Any]) -> Any:
+        op = self.functions[token.text.strip()]
+        if len(inputs) != len(op.derivatives):
+            self.fail(token.place, f"{token.text} takes {len(op.derivatives)} input(s)")
+        return op(*inputs)
+
+    def _operand(self, token: _Token) -> Value | float:
+        name = token.text
+        if token.kind == "number":
+            return Value(float(name.replace("−", "-"))).data
+        if name not in self.known:
+            if name in _CONSTANTS:
+                return _CONSTANTS[name]
+            if len(name) > 1 and all(letter in self.known for letter in name):
+                self.fail(
+                    token.place,
+                    f"unknown name {name}: if you mean {'*'.join(name)}, a * is missing",
+                )
+            if self.invent is None:
+                self.fail(token.place, f"{name} has no number: give it one, as in {name}=2")
+            self.known[name] = Value(self.invent(), name)
+        return self.known[name]
