@@ -1,0 +1,250 @@
+"""Plots of a fit. They use matplotlib's `Figure` alone, so no backend or setting is touched."""
+
+from __future__ import annotations
+
+import io
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from neuron.data import Array
+from neuron.files import FilePath, suffix_of, write_file
+from neuron.learn.history import History
+from neuron.learn.module import Module
+from neuron.show import style
+from neuron.show.study import Study
+from neuron.text import number, printable
+
+_MOST_POINTS, _MOST_RESIDUALS, _MOST_LINES = 2000, 60, 8
+
+
+class Plot(Figure):
+    """A Figure that shows in a notebook even if pyplot was never imported."""
+
+    def _repr_png_(self) -> bytes:
+        return as_bytes(self, "png")
+
+
+def plot_fit(
+    model: Module,
+    X: Any,
+    y: Any,
+    history: History | None = None,
+    *,
+    path: FilePath | None = None,
+    ax: Axes | None = None,
+) -> Figure:
+    """The points, the model's line, the residuals, and the lines of a history's earlier steps.
+
+    With several features, it shows each prediction against its target.
+    """
+    study = Study(model, X, y)
+    (axes,) = _axes(ax)
+    features, target = draw_data(axes, study, _MOST_POINTS)
+    predicted = study.predict(study.start, features)
+    if study.width == 1:
+        earlier = study.path_of(history)[:-1] if history else []
+        steps = np.unique(np.geomspace(1, len(earlier) or 1, 4 * _MOST_LINES).astype(int)) - 1
+        for order, step in enumerate(steps[:_MOST_LINES] if len(earlier) else []):
+            label = None if order else "earlier steps"
+            axes.plot(*study.line(earlier[step]), color=style.LINE, lw=1, ls="--", label=label)
+        axes.plot(*study.line(study.start), color=style.VALUE, lw=2.5, label="prediction")
+        few = slice(None, None, 1 + len(target) // _MOST_RESIDUALS)
+        ends = features[0, few], target[few], predicted[few]
+        axes.vlines(*ends, color=style.GRADIENT, lw=1.2, ls=":", label="residuals")
+    else:
+        axes.plot(
+            target,
+            predicted,
+            ".",
+            color=style.VALUE,
+            alpha=0.6,
+            label=_rows_label(study, len(target)),
+        )
+    axes.legend(
+        loc="upper left"
+        if predicted[np.argmax(features[0])] >= predicted[np.argmin(features[0])] or study.width > 1
+        else "upper right"
+    )
+    return _finish(axes, path)
+
+
+def draw_data(axes: Axes, study: Study, most: int) -> tuple[Array, Array]:
+    """Draw the part of a fit's plot that the parameters do not change. Return the rows used."""
+    features, target = study.some_rows(most)
+    if study.width == 1:
+        size = 7 if len(target) < 100 else 3
+        label = _rows_label(study, len(target))
+        axes.plot(
+            features[0],
+            target,
+            "o",
+            color=style.INK,
+            ms=size,
+            alpha=1 if size > 3 else 0.5,
+            label=label,
+        )
+        _label(axes, study.feature_names[0], study.target_name)
+    else:
+        ends = [target.min(), target.max()]
+        axes.plot(ends, ends, color=style.LINE, ls="--", label="a perfect fit")
+        _label(axes, study.target_name, f"predicted {study.target_name}")
+    return features, target
+
+
+def _rows_label(study: Study, shown: int) -> str:
+    return "data" if shown == study.rows else f"{shown:,} of {study.rows:,} rows"
+
+
+def plot_cost(
+    model: Module,
+    X: Any,
+    y: Any,
+    history: History | None = None,
+    *,
+    loss: Any = None,
+    path: FilePath | None = None,
+    ax: Axes | None = None,
+) -> Figure:
+    """The cost against one parameter, with its tangent, or its contours over two.
+
+    A history adds its steps. The tangent is at the history's start, or else where the model is.
+    """
+    study = Study(model, X, y, loss)
+    if len(study.start) > 2:
+        raise ValueError(
+            f"plot_cost shows one or two parameters, and this model has {len(study.start)}: use "
+            "plot_history"
+        )
+    (axes,) = _axes(ax)
+    steps = study.path_of(history) if history else study.start[None]
+    steps = steps[
+        np.unique(np.r_[0 : min(len(steps), 50), np.linspace(0, len(steps) - 1, 50).astype(int)])
+    ]
+    draw_landscape(axes, study, steps)
+    look: dict[str, Any] = {
+        "color": style.GRADIENT,
+        "ms": 6,
+        "label": "steps" if history else "the model",
+    }
+    if len(study.start) == 1:
+        cost, slope = study.cost(steps[0])
+        reach = np.array([-1, 1]) * np.ptp(axes.get_xlim()) / 6
+        label = f"tangent at {number(steps[0, 0])}: slope {number(slope)}"
+        axes.plot(
+            steps[0, 0] + reach, cost + slope * reach, "--", color=style.THIRD, lw=2, label=label
+        )
+        axes.plot(steps[:, 0], [study.cost(step)[0] for step in steps], "o-", lw=1, **look)
+    else:
+        axes.plot(*steps.T, "o-", lw=1.5, **look)
+    axes.legend(loc="upper center" if len(study.start) == 1 else "best")
+    return _finish(axes, path)
+
+
+def draw_landscape(axes: Axes, study: Study, steps: Array) -> None:
+    """The cost over a window that holds the steps and the minimum."""
+    best = study.best
+    low, high = np.minimum(steps.min(axis=0), best), np.maximum(steps.max(axis=0), best)
+    reach = np.maximum(high - best, best - low)
+    reach = np.where(reach > 1e-6 * abs(best), reach, np.where(best, abs(best) / 2, 1.0))
+    if len(best) == 1:
+        grid = np.linspace(best - 1.2 * reach, best + 1.2 * reach, 101)
+        axes.plot(grid, study.costs_over(grid), color=style.VALUE, lw=2.5)
+        _label(axes, study.labels[0], "cost J")
+        return
+    first, second = np.meshgrid(
+        *np.linspace(
+            np.minimum(low, best - reach / 2) - reach / 4,
+            np.maximum(high, best + reach / 2) + reach / 4,
+            61,
+        ).T
+    )
+    costs = study.costs_over(np.column_stack([first.ravel(), second.ravel()])).reshape(first.shape)
+    lowest, highest = np.nanmin(costs), np.nanmax(costs)
+    if highest > lowest:
+        levels = lowest + (highest - lowest) * np.linspace(0.06, 0.9, 8) ** 2
+        contours = axes.contour(first, second, costs, levels, colors=style.VALUE, linewidths=1)
+        axes.clabel(contours, levels[1::2], fmt=lambda cost: f"J = {cost:.3g}", fontsize=9)
+    axes.plot(*best, "*", color=style.THIRD, ms=14, label="lowest cost")
+    _label(axes, *study.labels)
+
+
+def plot_rates(
+    model: Module,
+    X: Any,
+    y: Any,
+    *,
+    steps: int = 15,
+    loss: Any = None,
+    path: FilePath | None = None,
+    ax: Sequence[Axes] | Axes | None = None,
+) -> Figure:
+    """Descent from the model's parameters at three rates: too small, right and too large.
+
+    `ax` is three axes, or one for all three curves.
+    """
+    study = Study(model, X, y, loss).before_training()
+    panels = _axes(ax, 3)
+    colours = style.MUTED, style.VALUE, style.GRADIENT
+    for index, ((name, rate), colour) in enumerate(zip(study.rates().items(), colours)):
+        axes, title = panels[index % len(panels)], f"{name}: lr = {number(rate)}"
+        costs = study.descend(rate, steps).costs
+        axes.plot(costs, "os^"[index] + "-", color=colour, ms=5, label=title)
+        _label_steps(axes)
+        if len(panels) > 1:
+            axes.set_title(title)
+            axes.set_ylim(min(0, *costs), 1.08 * max(costs) or 1)
+        else:
+            axes.legend()
+    return _finish(panels[0], path)
+
+
+def plot_history(
+    history: History, *, path: FilePath | None = None, ax: Axes | None = None
+) -> Figure:
+    """The cost after each step, on a log scale if it spans many orders of magnitude."""
+    if not isinstance(history, History):
+        raise TypeError(f"plot_history takes what fit returns, not a {type(history).__name__}")
+    (axes,) = _axes(ax)
+    costs = np.array(history.costs)
+    axes.plot(costs, "o-" if len(costs) <= 40 else "-", color=style.VALUE, lw=2)
+    if 0 < 1000 * costs.min() < costs.max():
+        axes.set_yscale("log")
+    _label_steps(axes)
+    return _finish(axes, path)
+
+
+def _axes(given: Any, count: int = 1) -> list[Axes]:
+    if given is not None:
+        return list(np.ravel(given))
+    figure = Plot((7, 4.4) if count == 1 else (11, 3.8), layout="constrained")
+    return list(np.ravel(figure.subplots(1, count)))
+
+
+def _label(axes: Axes, x: str, y: str) -> None:
+    axes.set_xlabel(printable(x), fontsize=13, parse_math=False)
+    axes.set_ylabel(printable(y), fontsize=13, parse_math=False)
+    axes.spines[["top", "right"]].set_visible(False)
+
+
+def _label_steps(axes: Axes) -> None:
+    _label(axes, "step", "cost J")
+    axes.locator_params("x", integer=True)
+
+
+def as_bytes(figure: Figure, format: str) -> bytes:
+    buffer = io.BytesIO()
+    figure.savefig(
+        buffer, format=format, dpi=150, metadata={"Date": None} if format == "svg" else None
+    )
+    return buffer.getvalue()
+
+
+def _finish(axes: Axes, path: FilePath | None) -> Figure:
+    figure: Any = axes.figure.figure
+    if path is not None:
+        write_file(path, as_bytes(figure, suffix_of(path, ("png", "svg", "pdf"))))
+    return figure  # type: ignore[no-any-return]
