@@ -1,0 +1,5 @@
+import sys
+
+from neuron.cli.main import main
+
+sys.exit(main())

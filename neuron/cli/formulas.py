@@ -1,0 +1,85 @@
+"""`neuron draw`, `neuron explain` and `neuron check`, for people who write no Python."""
+
+import random
+import sys
+from argparse import Namespace
+from contextlib import suppress
+from pathlib import Path
+
+import neuron
+from neuron.engine import NumericalError, Value, walk
+from neuron.files import write_file
+from neuron.show.checking import mark
+from neuron.show.parser import parse
+
+_SUFFIXES = {".md": "markdown", ".tex": "latex", ".html": "html", ".txt": "text", "": "text"}
+
+
+def draw(options: Namespace) -> None:
+    gradients = not options.no_gradients
+    neuron.draw(_graph(options), options.output, gradients=gradients, detail=options.detail)
+    print(f"Wrote {options.output}")
+
+
+def explain(options: Namespace) -> None:
+    format = options.format or _SUFFIXES.get(Path(options.output or "").suffix.lower())
+    if format is None:
+        raise ValueError(f"end {options.output} in .txt, .md, .tex or .html, or give --format")
+    explanation = neuron.explain(_graph(options), detail=options.detail)
+    text = f"{explanation}\n" if format == "text" else getattr(explanation, format)()
+    if options.output:
+        write_file(options.output, text)
+        print(f"Wrote {options.output}")
+    else:
+        print(text, end="")
+
+
+def check(options: Namespace) -> int:
+    given, dice = _numbers(options.numbers), random.Random(0)
+    # Names with no number get one at which the formula has a value and a derivative.
+    for attempt in range(200):
+        size = 2.0 ** (attempt // 2 % 12) * (-1 if attempt % 5 == 4 else 1)
+        known = dict(given)
+        try:
+            output = parse(
+                options.formula, known, lambda s=size: round(s * dice.uniform(0.1, 1), 2)
+            )
+            output.backward()
+            break
+        except NumericalError as error:
+            if attempt == 199:
+                raise ValueError(
+                    f"{error}: give numbers at which the formula works, as in x=2"
+                ) from None
+    inner, leaves = walk(output)
+    nodes = {node.label: node for node in leaves + inner if node.label}
+    if options.wrt not in nodes:
+        raise ValueError(f"the formula has no {options.wrt}: its names are {', '.join(nodes)}")
+    invented = any(leaf.label and leaf.label not in given for leaf in leaves)
+    verdict = mark(output, nodes[options.wrt], options.answer, anywhere=invented)
+    print(verdict)
+    return 0 if verdict else 1
+
+
+def _graph(options: Namespace) -> Value:
+    given = _numbers(options.numbers)
+    output = parse(options.formula, dict(given))
+    used = set(walk(output)[1])
+    if unused := [name for name, leaf in given.items() if leaf not in used]:
+        print(f"note: the result does not use {', '.join(unused)}", file=sys.stderr)
+    return output
+
+
+def _numbers(words: list[str]) -> dict[str, Value]:
+    numbers: dict[str, Value] = {}
+    for word in words:
+        name, equals, text = (part.strip() for part in word.partition("="))
+        if not (name and equals and text):
+            raise ValueError(f"expected NAME=NUMBER, as in w=0.5, not {word!r} (quote the formula)")
+        if name in numbers:
+            raise ValueError(f"{name} is given twice")
+        with suppress(ValueError):
+            numbers[name] = Value(parse(text.rstrip(","), {}).data, name)
+        if name not in numbers:
+            raise ValueError(f"in {word!r}, {text!r} is not a finite number such as 3, -0.5 or 1/3")
+    return numbers
