@@ -223,6 +223,8 @@ class Outline:
         )
         if self.rows and node is self.rows.sums[0]:
             return scales
+        if user.op is sub and node is user._left and self._owner.get(node, SHARED) != SHARED:
+            return False  # a row's prediction
         if user.op in (add, sub) and (node.op in (mul, div, neg) or node.op is user.op is add):
             return True
         return node.op is neg or (scales and node.op not in (add, sub))
@@ -306,12 +308,17 @@ class Outline:
 
 
 def _numbers_in(term: Value) -> dict[tuple[Value, int], float]:
-    return {
-        (node, position): each
-        for node in walk(term)[0][::-1]
-        for position, each in enumerate(node.inputs)
-        if not isinstance(each, Value)
-    }
+    """The plain numbers of a row, from left to right, by their node and position."""
+    numbers, seen, stack = {}, set(), [(term, 1), (term, 0)]
+    while stack:
+        node, position = stack.pop()
+        for each in node.inputs[position : position + 1]:
+            if not isinstance(each, Value):
+                numbers[node, position] = each
+            elif each not in seen:
+                seen.add(each)
+                stack += (each, 1), (each, 0)
+    return numbers
 
 
 def _varying(rows: Any, lane: int) -> dict[tuple[Value, int], str]:
@@ -320,12 +327,16 @@ def _varying(rows: Any, lane: int) -> dict[tuple[Value, int], str]:
     sample = [_numbers_in(term) for term in rows.terms[:: 1 + len(rows.terms) // 12]]
     alike = [row for row in sample if [n.op for n, _ in row] == [n.op for n, _ in own]]
     columns = zip(own.values(), *[row.values() for row in alike])
-    varying = {place: column for place, column in zip(own, columns) if len(set(column)) > 1}
-    letters: dict[tuple[float, ...], str] = {}
-    for (node, _), column in sorted(reversed(varying.items()), key=lambda v: v[0][0].op is not mul):
-        letters.setdefault(
-            column, "s" if set(column) == {-1, 1} else "y" if node.op is sub else "x"
-        )
+    letters: dict[tuple[Any, ...], str] = {}
+    varying = {}
+    for (node, position), column in zip(own, columns):
+        other = node.inputs[1 - position]
+        is_feature = node.op is mul and isinstance(other, Value) and other.op is None
+        if len(set(column)) > 1 or is_feature:
+            # The same column may be read in several places, but two constant ones are not one.
+            key = varying[node, position] = column if len(set(column)) > 1 else (id(node),)
+            letter = "s" if set(column) <= {-1, 1} and not is_feature else "x"
+            letters.setdefault(key, "y" if node.op is sub else letter)
     totals, seen, names = Counter(letters.values()), Counter[str](), {}
     for column, letter in letters.items():
         seen[letter] += 1
