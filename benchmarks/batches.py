@@ -1,5 +1,6 @@
 """Batch gradients and training steps against PyTorch and jitted JAX."""
 
+import os
 from collections.abc import Callable
 from functools import partial
 from types import SimpleNamespace
@@ -14,7 +15,8 @@ from timing import race, report
 import neuron
 
 jax.config.update("jax_enable_x64", True)
-jax.config.update("jax_cpu_enable_async_dispatch", False)  # quicker for small calls
+if "JAX_CPU_ENABLE_ASYNC_DISPATCH" not in os.environ:  # off is JAX's best case for small calls
+    jax.config.update("jax_cpu_enable_async_dispatch", False)
 random = np.random.default_rng(0)
 JAX = SimpleNamespace(exp=jnp.exp, tanh=jnp.tanh, softplus=jax.nn.softplus)
 TORCH = SimpleNamespace(exp=torch.exp, tanh=torch.tanh, softplus=torch.nn.functional.softplus)
@@ -34,7 +36,9 @@ def formulas(library: Any) -> dict[str, tuple[int, Callable[..., Any]]]:
 
 
 def gradient(name: str, rows: int) -> None:
-    (count, ours), (_, in_jax), (_, in_torch) = (formulas(each)[name] for each in (OURS, JAX, TORCH))
+    (count, ours), (_, in_jax), (_, in_torch) = (
+        formulas(each)[name] for each in (OURS, JAX, TORCH)
+    )
     numbers = random.uniform(0.2, 1, count)
     columns = [random.normal(size=rows) for _ in range(ours.__code__.co_argcount - count)]
     mine = partial(neuron.mean_and_grad(ours), *numbers.tolist(), *columns)
@@ -93,7 +97,9 @@ def network_steps(sizes: list[int], rows: int, steps: int = 500) -> None:
 
     def theirs() -> float:
         matrices = [torch.tensor(each, requires_grad=True) for each in weights]
-        biases = [torch.zeros(len(each), dtype=torch.float64, requires_grad=True) for each in weights]
+        biases = [
+            torch.zeros(len(each), dtype=torch.float64, requires_grad=True) for each in weights
+        ]
         adam = torch.optim.Adam(matrices + biases, fused=True)
         for _ in range(steps + 1):
             adam.zero_grad()

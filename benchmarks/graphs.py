@@ -45,7 +45,12 @@ def compare(name: str, ours: Any, theirs: Any, goal: float) -> None:
 
 def run() -> None:
     engines = neuron.Value, micrograd.engine.Value
-    for formula, count, goal in (line, 4, 3), (line, 300, 5), (line, 15_000, 10), (rational, 300, 5):
+    for formula, count, goal in (
+        (line, 4, 3),
+        (line, 300, 5),
+        (line, 15_000, 10),
+        (rational, 300, 5),
+    ):
         rows = [(i + 1.0, 2 * (i + 1.0)) for i in range(count)]
         rivals = [partial(formula, value, rows) for value in engines]
         compare(f"`Value` graph, {formula.__name__}, {count:,} rows", *rivals, goal)

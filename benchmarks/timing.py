@@ -43,4 +43,6 @@ def show(seconds: float) -> str:
 def report(work: str, peer: str, ours: float, theirs: float, goal: float) -> None:
     ratio = theirs / ours
     verdict = f"{ratio:.1f}×" + ("" if ratio >= goal else " (short)")
-    print(f"| {work} | {peer} | {show(theirs)} | {show(ours)} | {verdict} | {goal:g}× |", flush=True)
+    print(
+        f"| {work} | {peer} | {show(theirs)} | {show(ours)} | {verdict} | {goal:g}× |", flush=True
+    )

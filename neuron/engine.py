@@ -9,8 +9,8 @@ from __future__ import annotations
 
 import math
 import operator
-from collections import Counter
 from collections.abc import Callable
+from itertools import zip_longest
 from math import isfinite
 from numbers import Number
 from typing import Any
@@ -34,7 +34,8 @@ class Unknown:
 class Op:
     """One operation, and all that the rest of the package knows about it.
 
-    `forward` works on floats, and `array` on NumPy columns. Each input has one of `derivatives`,
+    `forward` works on floats, and `array` on columns, with NumPy ufuncs alone.
+    Each input has one of `derivatives`,
     written with operations from the table, so that it runs on floats and on Values alike.
     `text` is how it prints. `binding` is how tightly that text holds together, then how tightly
     each input must to go without parentheses: 1 is a sum, 2 a product, 3 a power, 4 a name.
@@ -121,7 +122,7 @@ div = Op("div", operator.truediv, np.divide, lambda x, y: 1 / y, lambda x, y: -(
 neg = Op("neg", operator.neg, np.negative, lambda x: -1.0, text="−{0}", binding=(2, 2))
 pos = Op("pos", operator.pos, np.positive, lambda x: 1.0, text="{0}")
 power = Op("pow", math.pow, np.power,
-           lambda x, n: n * x ** (n - 1) if isinstance(n, Value) or n else 0.0,  # x⁰ is flat at 0
+           lambda x, n: n * x ** (n - 1) if type(n) is Value or n else 0.0,  # x⁰ is flat at 0
            lambda x, n: _times_log(power(x, n), x),
            text="{0}^{1}", binding=(3, 4, 3))
 exp = Op("exp", math.exp, np.exp, lambda x: exp(x))
@@ -130,13 +131,11 @@ sqrt = Op("sqrt", math.sqrt, np.sqrt, lambda x: 1 / (2 * sqrt(x)))
 sin = Op("sin", math.sin, np.sin, lambda x: cos(x))
 cos = Op("cos", math.cos, np.cos, lambda x: -sin(x))
 tanh = Op("tanh", math.tanh, np.tanh, lambda x: _tanh_slope(x))
-# Sigmoid and softplus only ever take exp of a negative number, which cannot overflow.
-sigmoid = Op("sigmoid", lambda x: math.exp(min(x, 0)) / (1 + math.exp(-abs(x))),
-             lambda x: np.exp(np.minimum(x, 0.0)) / (1 + np.exp(-abs(x))),
-             lambda x: _sigmoid_slope(x))
-softplus = Op("softplus", lambda x: max(x, 0) + math.log1p(math.exp(-abs(x))),
-              lambda x: np.maximum(x, 0.0) + np.log1p(np.exp(-abs(x))),
-              lambda x: sigmoid(x))
+# Past 40, sigmoid is 1 and softplus is x to the last digit, so exp need never overflow.
+sigmoid = Op("sigmoid", lambda x: (e := math.exp(min(x, 40))) / (1 + e),
+             lambda x: (e := np.exp(np.minimum(x, 40))) / (1 + e), lambda x: _sigmoid_slope(x))
+softplus = Op("softplus", lambda x: max(math.log1p(math.exp(min(x, 40))), x),
+              lambda x: np.maximum(np.log1p(np.exp(np.minimum(x, 40))), x), lambda x: sigmoid(x))
 # At a kink, relu and abs have slope 0, and a tie splits evenly.
 relu = Op("relu", lambda x: x if x > 0 else 0.0, lambda x: np.maximum(x, 0.0), lambda x: _step(x))
 absolute = Op("abs", abs, np.absolute, lambda x: _sign(x))
@@ -150,7 +149,7 @@ minimum = Op("minimum", min, np.minimum,
 _step = Op("step", lambda x: float(x > 0), lambda x: (x > 0) * 1.0, lambda x: 0.0)
 _sign = Op("sign", lambda x: float((x > 0) - (x < 0)), np.sign, lambda x: 0.0)
 _times_log = Op("times_log", lambda u, x: u * math.log(x) if u or x else 0.0,  # 0·log(0) is 0
-                lambda u, x: u * np.log(x + ((u == 0) & (x == 0))),
+                lambda u, x: u * np.log(x + (u == 0) * (x == 0)),
                 lambda u, x: log(x), lambda u, x: u / x, text="{0}·log({1})", binding=(2, 2, 0))
 _sigmoid_slope = Op("sigmoid_slope", lambda x: (e := math.exp(-abs(x))) / (1 + e) ** 2,
                     lambda x: (e := np.exp(-abs(x))) / (1 + e) ** 2,
@@ -186,8 +185,11 @@ def _operator(op: Op, flipped: bool = False) -> Callable[[Value, Value | float],
             result = forward(x, y)
             if isfinite(result + x + y):
                 node = _blank(Value)
-                node._data, node.grad, node.label = result, 0.0, ""
-                node.op, node._left, node._right = op, left, right
+                node._data = result
+                node.grad = 0.0
+                node.label = ""
+                node.op = op
+                node._left, node._right = left, right
                 node._x, node._y = x, y
                 return node
         except (ArithmeticError, ValueError, TypeError):
@@ -268,45 +270,37 @@ class Value:
     def backward(self) -> None:
         """Add ∂self/∂leaf to each leaf's `.grad`, and set each inner node's to ∂self/∂node."""
         inner, leaves = walk(self)
-        before = [node.grad for node in inner + leaves]
+        before = [leaf.grad for leaf in leaves]
         try:
             _sweep(self, inner, leaves)
         except BaseException:  # Ctrl-C too: no gradient is left half written
-            for node, old in zip(inner + leaves, before):
+            for node, old in zip_longest(leaves + inner, before, fillvalue=0.0):
                 node.grad = old
             raise
 
 
 def walk(root: Value) -> tuple[list[Any], list[Value]]:
     """A graph's inner nodes, each one after all the nodes that use it, and its leaves."""
-    inner, leaves, seen, reused = [], [], set(), []
-    stack: list[Any] = [root]
-    while stack:  # a stack, not recursion, so depth is no limit
-        node = stack.pop()
-        while node is not None:
-            if node in seen:
-                if node.op is not None:
-                    reused.append(node)
-                break
-            seen.add(node)
-            if node.op is None:
-                leaves.append(node)
-                break
-            inner.append(node)
-            if node._right is not None:
-                stack.append(node._right)
-            node = node._left
-    if reused:  # walk again, and make a node with several uses wait for the last of them
-        waiting, inner = Counter(reused), [root]
-        for node in inner:
-            for each in node._left, node._right:
-                if each is None or each.op is None:
-                    continue
-                if waiting.get(each):
-                    waiting[each] -= 1
-                else:
-                    inner.append(each)
-    return inner, leaves
+    if root.op is None:
+        return [], [root]
+    inner, leaves, seen = [], [], set()
+    node, path = root, []  # a list, not recursion, so depth is no limit
+    while True:
+        each = node._right
+        if each is None or each in seen:
+            each = node._left
+            if each is None or each in seen:  # both inputs are listed, so this node can be
+                inner.append(node)
+                if not path:
+                    return inner[::-1], leaves[::-1]
+                node = path.pop()
+                continue
+        seen.add(each)
+        if each.op is None:
+            leaves.append(each)
+        else:
+            path.append(node)
+            node = each
 
 
 def _sweep(root: Value, inner: list[Any], leaves: list[Value]) -> None:
@@ -317,8 +311,8 @@ def _sweep(root: Value, inner: list[Any], leaves: list[Value]) -> None:
     changed = False
     try:
         for node in inner:
-            left, right, x, y = node._left, node._right, node._x, node._y
-            rules = node.op.derivatives
+            left, right = node._left, node._right
+            x, y, rules = node._x, node._y, node.op.derivatives
             if left is not None:
                 left.grad += node.grad * (rules[0](x) if y is None else rules[0](x, y))
                 if left._data is not x:

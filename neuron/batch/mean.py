@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -23,43 +23,44 @@ def mean_and_grad(function: Function) -> Callable[..., tuple[float, tuple[float,
         cost = mean_and_grad(lambda w, b, x, y: (w * x + b - y) ** 2 / 2)
         J, (dw, db) = cost(0.1, 0.0, xs, ys)
     """
-    traces: dict[tuple[bool, ...], tuple[Callable[[], bool], Replay]] = {}
+    traces: dict[tuple[type, ...], _Trace] = {}
 
     def cost(*arguments: Any) -> tuple[float, tuple[float, ...]]:
-        parameters, columns, is_column = [], [], []
+        parameters, columns = [], []
         for each in arguments:
-            if type(each) is not float and not (
-                type(each) is np.ndarray and each.dtype is _FLOAT and each.ndim == 1 and len(each)
-            ):
-                each = _convert(each, f"argument {len(is_column) + 1}")
-            if type(each) is float:
+            if type(each) is float or type(each) is np.float64:
                 parameters.append(each)
-                is_column.append(False)
-            else:
+            elif type(each) is np.ndarray and each.dtype is _FLOAT and each.ndim == 1 and each.size:
                 columns.append(each)
-                is_column.append(True)
                 if len(each) != len(columns[0]):
-                    raise ValueError(
-                        f"the data columns have {len(columns[0])} and {len(each)} rows"
-                    )
+                    raise ValueError(f"the columns have {len(columns[0])} and {len(each)} rows")
+            else:
+                return cost(*[_convert(a, f"argument {i}") for i, a in enumerate(arguments, 1)])
         if not math.isfinite(sum(parameters)):
             list(map(Value, parameters))  # it names the one at fault
 
-        layout = tuple(is_column)
+        layout = tuple(map(type, arguments))
         known = traces.get(layout)
-        if known is None or not known[0]():
-            unchanged = never if known and known[0] is never else watch(function)
-            known = traces[layout] = unchanged, _trace(function, layout)
-        replay = known[1]
+        if known is None or not known.unchanged():
+            unchanged = never if known and known.unchanged is never else watch(function)
+            known = traces[layout] = _Trace(unchanged, _trace(function, layout))
+        replay = known.replay
         for index in replay.unguarded_columns:
             require_finite(columns[index], f"data column {index + 1}")
-        result = replay.mean_and_grad(np.array(parameters), columns or [np.zeros(1)]).tolist()
-        return result[0], tuple(result[1:])
+        mean, *gradient = replay.mean_and_grad(parameters, columns or [np.zeros(1)]).tolist()
+        return mean, tuple(gradient)
 
     return cost
 
 
+class _Trace(NamedTuple):
+    unchanged: Callable[[], bool]
+    replay: Replay
+
+
 def _convert(argument: Any, name: str) -> float | Array:
+    if isinstance(argument, float):
+        return float(argument)
     if isinstance(argument, Value):
         return Value(argument.data).data
     if not hasattr(argument, "__len__") or getattr(argument, "ndim", 1) == 0:
@@ -69,14 +70,14 @@ def _convert(argument: Any, name: str) -> float | Array:
         raise ValueError(
             f"{name} has {table.shape[1]} columns: pass each as an argument of its own"
         )
-    return table[:, 0]
+    return table[:, 0].view(_FLOAT)
 
 
-def _trace(function: Function, is_column: tuple[bool, ...]) -> Replay:
-    parameters = unknowns(is_column.count(False))
+def _trace(function: Function, layout: tuple[type, ...]) -> Replay:
+    parameters = unknowns(len(layout) - layout.count(np.ndarray))
 
     def on_row(row: list[Value]) -> list[Value]:
         sources = iter(parameters), iter(row)
-        return [function(*[next(sources[column]) for column in is_column])]
+        return [function(*[next(sources[kind is np.ndarray]) for kind in layout])]
 
-    return replay_of(on_row, parameters, is_column.count(True))
+    return replay_of(on_row, parameters, layout.count(np.ndarray))

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Sequence
 from functools import cached_property, lru_cache
 from typing import Any
@@ -16,8 +15,7 @@ from neuron.engine import Function, NumericalError, Value, add, div, mul, neg, p
 from neuron.symbolic import differentiate
 
 Columns = Array | Sequence[Array]  # a list of columns, or an array with one in each row
-_CHUNK_ROWS = 8192  # a few columns of this length fit in the processor's cache
-_ONES = np.ones(_CHUNK_ROWS)
+Numbers = Array | Sequence[float]
 
 
 def replay_of(function: Function, parameters: Sequence[Value], n_columns: int) -> Replay:
@@ -38,21 +36,22 @@ class Replay:
         self.tape = tape
         self.repeatable = False
 
-    def rows(self, parameters: Array, columns: Columns) -> Array:
+    def rows(self, parameters: Numbers, columns: Columns) -> Array:
         """Each output in each row, with shape (outputs, rows)."""
         out = np.empty((len(self.tape.outputs), len(columns[0])))
-        for start in range(0, out.shape[1], step := _chunk_rows(self._row_kernel)):
+        for start in range(0, out.shape[1], step := self._row_kernel.chunk_rows):
             self._rows(parameters, _cut(columns, start, start + step), start, out)
         return out
 
-    def mean_and_grad(self, parameters: Array, columns: Columns) -> Array:
+    def mean_and_grad(self, parameters: Numbers, columns: Columns) -> Array:
         """The mean of the one output, followed by its gradient for each parameter."""
-        count = len(columns[0])
-        step = _chunk_rows(self._mean_kernel)
+        count, step = len(columns[0]), self._mean_kernel.chunk_rows
         if count <= step:
             return self._mean(parameters, columns, 0, count)
+
         starts = range(0, count, step)
-        return sum(self._mean(parameters, _cut(columns, i, i + step), i, count) for i in starts)
+        parts = [self._mean(parameters, _cut(columns, i, i + step), i, count) for i in starts]
+        return np.add.reduce(parts)  # type: ignore[no-any-return]
 
     @cached_property
     def gradients(self) -> list[Replay]:
@@ -68,8 +67,9 @@ class Replay:
     @cached_property
     def unguarded_columns(self) -> list[int]:
         """The columns where a NaN or infinity could go unnoticed, as in tanh(x) or 1 / x."""
-        spoils: set[Ref] = set(self.tape.outputs)
-        for index, (op, *refs) in reversed(list(enumerate(self.tape.steps))):
+        tape = self.gradients[0].tape
+        spoils: set[Ref] = set(tape.outputs)
+        for index, (op, *refs) in reversed(list(enumerate(tape.steps))):
             if f"v{index}" in spoils:
                 if op in (add, sub, mul, neg):
                     spoils.update(refs)
@@ -87,30 +87,30 @@ class Replay:
 
     # Where NumPy meets trouble, halve the rows until one is left, and let the engine judge it.
 
-    def _rows(self, parameters: Array, chunk: Columns, start: int, out: Array) -> None:
+    def _rows(self, parameters: Numbers, chunk: Columns, start: int, out: Array) -> None:
         size = len(chunk[0])
         part = out[:, start : start + size]
-        if _succeeds(self._row_kernel.run, parameters, chunk, None, 1, part):
+        if self._row_kernel.run(parameters, chunk, 1, part):
             return
         if size == 1:
-            part[:, 0] = self._one_row(parameters.tolist(), chunk, start)
+            part[:, 0] = self._one_row(list(parameters), chunk, start)
         else:
             self._rows(parameters, _cut(chunk, 0, size // 2), start, out)
             self._rows(parameters, _cut(chunk, size // 2, size), start + size // 2, out)
 
-    def _mean(self, parameters: Array, chunk: Columns, start: int, count: int) -> Array:
-        size = len(chunk[0])
-        out = np.empty(len(parameters) + 1, parameters.dtype)
-        if _succeeds(self._mean_kernel.run, parameters, chunk, _ONES[:size], count, out):
+    def _mean(self, parameters: Numbers, chunk: Columns, start: int, count: int) -> Array:
+        out = np.empty(len(parameters) + 1, chunk[0].dtype)
+        if self._mean_kernel.run(parameters, chunk, count, out):
             return out
-        if size == 1:
+        if (size := len(chunk[0])) == 1:
             leaves = [Value(number) for number in parameters]
             (result,) = self._one_row(leaves, chunk, start)
             return np.array([result, *(leaf.grad for leaf in leaves)]) / count
-        first = self._mean(parameters, _cut(chunk, 0, size // 2), start, count)
-        return first + self._mean(
-            parameters, _cut(chunk, size // 2, size), start + size // 2, count
+        halves = (0, size // 2), (size // 2, size)
+        first, second = (
+            self._mean(parameters, _cut(chunk, a, b), start + a, count) for a, b in halves
         )
+        return first + second
 
     def _one_row(self, parameters: list[Any], chunk: Columns, index: int) -> list[float]:
         try:
@@ -124,18 +124,6 @@ class Replay:
 
 
 _replay = lru_cache(maxsize=32)(Replay)
-
-
-@np.errstate(all="raise", under="ignore")
-def _succeeds(run: Function, p: Array, x: Columns, ones: Array | None, m: int, out: Array) -> bool:
-    try:
-        return math.isfinite(run(p, x, ones, m, out))
-    except ArithmeticError:
-        return False
-
-
-def _chunk_rows(kernel: Kernel) -> int:
-    return max(256, min(_CHUNK_ROWS, 4 * _CHUNK_ROWS // kernel.height))
 
 
 def _cut(columns: Columns, start: int, stop: int) -> Columns:

@@ -7,10 +7,10 @@ from neuron.learn.conditioning import Whitening
 from neuron.learn.objective import Objective
 
 SEPARABLE = (
-    "the classes are separable, wholly or in part, so larger weights always cost less and no best "
-    "ones exist. The predicted classes are usable, but the weights and probabilities are not. "
-    "Add rows where the classes overlap, drop the feature that gives them away, or penalize the "
-    "weights in the loss"
+    "the classes are separable, wholly or in part (or the targets lie beyond the activation's "
+    "range), so larger weights always cost less and no best ones exist. The predicted classes are "
+    "usable, but the weights and probabilities are not. Add rows where the classes overlap, drop "
+    "the feature that gives them away, or penalize the weights in the loss"
 )
 
 
@@ -22,16 +22,15 @@ def is_separable(objective: Objective, theta: Array) -> bool:
     bias = len(theta) > objective.width
 
     def rank(features: Array) -> int:
-        return Whitening(features, bias).matrix().shape[1] if features.size else 0
+        return Whitening(features, bias).matrix().shape[1]
 
-    for table in objective.sample(20 * len(theta)), objective.table:  # a sample often settles it
-        predictions = objective.predictor().rows(theta, table[:-1])[0]
-        unsure = np.minimum(predictions - lowest, 1 - predictions) > 1e-5
-        if table is objective.table and (unsure.all() or not objective.has_built_in_loss):
-            return not unsure.any()
-        if (found := rank(table[:-1, unsure])) == len(theta):
-            return False
-    return found < rank(objective.table[:-1])
+    features = objective.table[:-1]
+    predictions = objective.predictor().rows(theta, features)[0]
+    unsure = np.flatnonzero((predictions > lowest + 1e-5) & (predictions < 1 - 1e-5))
+    if len(unsure) in (0, len(predictions)) or not objective.has_built_in_loss:
+        return not len(unsure)
+    few = unsure[:: 1 + len(unsure) // (4 * len(theta))]  # these often settle it
+    return rank(features[:, few]) < len(theta) and rank(features[:, unsure]) < rank(features)
 
 
 def is_stuck(objective: Objective, theta: Array) -> bool:
