@@ -4,16 +4,15 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from neuron.engine import NumericalError, as_float
 
-Array = NDArray[Any]
+Array = np.ndarray
 
 
 def as_table(data: Any, name: str) -> Array:
     """`data` with shape (rows, columns). A flat sequence is one column."""
-    if hasattr(data, "mask") and isinstance(data, np.ma.MaskedArray):
+    if hasattr(type(data), "filled"):  # a masked array
         data = data.astype(float).filled(np.nan)
     try:
         table = np.asarray(data)

@@ -10,7 +10,6 @@ from __future__ import annotations
 import math
 import operator
 from collections.abc import Callable
-from itertools import zip_longest
 from math import isfinite
 from numbers import Number
 from typing import Any
@@ -110,54 +109,54 @@ def as_float(number: Any) -> float:
 
 
 # fmt: off
-# The table: name, on floats, on columns, then the derivative with respect to each input.
-add = Op("add", operator.add, np.add, lambda x, y: 1.0, lambda x, y: 1.0,
-         text="{0} + {1}", binding=(1, 1, 1))
-sub = Op("sub", operator.sub, np.subtract, lambda x, y: 1.0, lambda x, y: -1.0,
-         text="{0} − {1}", binding=(1, 1, 2))
-mul = Op("mul", operator.mul, np.multiply, lambda x, y: y, lambda x, y: x,
-         text="{0}·{1}", binding=(2, 2, 2))
-div = Op("div", operator.truediv, np.divide, lambda x, y: 1 / y, lambda x, y: -(x / y / y),
-         text="{0} / {1}", binding=(2, 2, 3))
-neg = Op("neg", operator.neg, np.negative, lambda x: -1.0, text="−{0}", binding=(2, 2))
-pos = Op("pos", operator.pos, np.positive, lambda x: 1.0, text="{0}")
-power = Op("pow", math.pow, np.power,
-           lambda x, n: n * x ** (n - 1) if type(n) is Value or n else 0.0,  # x⁰ is flat at 0
-           lambda x, n: _times_log(power(x, n), x),
-           text="{0}^{1}", binding=(3, 4, 3))
-exp = Op("exp", math.exp, np.exp, lambda x: exp(x))
-log = Op("log", math.log, np.log, lambda x: 1 / x)
-sqrt = Op("sqrt", math.sqrt, np.sqrt, lambda x: 1 / (2 * sqrt(x)))
-sin = Op("sin", math.sin, np.sin, lambda x: cos(x))
-cos = Op("cos", math.cos, np.cos, lambda x: -sin(x))
-tanh = Op("tanh", math.tanh, np.tanh, lambda x: _tanh_slope(x))
+# The table. Each record has a name, the function on floats and on columns, and the derivatives.
+add: Op = Op("add", operator.add, np.add,
+             lambda x, y: 1.0, lambda x, y: 1.0, text="{0} + {1}", binding=(1, 1, 1))
+sub: Op = Op("sub", operator.sub, np.subtract,
+             lambda x, y: 1.0, lambda x, y: -1.0, text="{0} − {1}", binding=(1, 1, 2))
+mul: Op = Op("mul", operator.mul, np.multiply,
+             lambda x, y: y, lambda x, y: x, text="{0}·{1}", binding=(2, 2, 2))
+div: Op = Op("div", operator.truediv, np.divide,
+             lambda x, y: 1 / y, lambda x, y: -(x / y / y), text="{0} / {1}", binding=(2, 2, 3))
+# A plain exponent of 0 is set apart, since x⁰ is flat even at 0, where x⁻¹ has no value.
+power: Op = Op("pow", math.pow, np.power,
+               lambda x, n: 0.0 if type(n) is not Value and n == 0 else n * x ** (n - 1),
+               lambda x, n: _times_log(power(x, n), x), text="{0}^{1}", binding=(3, 4, 3))
+neg: Op = Op("neg", operator.neg, np.negative, lambda x: -1.0, text="−{0}", binding=(2, 2))
+pos: Op = Op("pos", operator.pos, np.positive, lambda x: 1.0, text="{0}")
+exp: Op = Op("exp", math.exp, np.exp, lambda x: exp(x))
+log: Op = Op("log", math.log, np.log, lambda x: 1 / x)
+sqrt: Op = Op("sqrt", math.sqrt, np.sqrt, lambda x: 1 / (2 * sqrt(x)))
+sin: Op = Op("sin", math.sin, np.sin, lambda x: cos(x))
+cos: Op = Op("cos", math.cos, np.cos, lambda x: -sin(x))
+tanh: Op = Op("tanh", math.tanh, np.tanh, lambda x: _tanh_slope(x))
 # Past 40, sigmoid is 1 and softplus is x to the last digit, so exp need never overflow.
-sigmoid = Op("sigmoid", lambda x: (e := math.exp(min(x, 40))) / (1 + e),
-             lambda x: (e := np.exp(np.minimum(x, 40))) / (1 + e), lambda x: _sigmoid_slope(x))
-softplus = Op("softplus", lambda x: max(math.log1p(math.exp(min(x, 40))), x),
-              lambda x: np.maximum(np.log1p(np.exp(np.minimum(x, 40))), x), lambda x: sigmoid(x))
+sigmoid: Op = Op("sigmoid", lambda x: (e := math.exp(min(x, 40))) / (1 + e),
+                 lambda x: (e := np.exp(np.minimum(x, 40))) / (1 + e), lambda x: _sigmoid_slope(x))
+softplus: Op = Op("softplus", lambda x: max(math.log1p(math.exp(min(x, 40))), x),
+                  lambda x: np.maximum(np.log1p(np.exp(np.minimum(x, 40))), x), sigmoid)
 # At a kink, relu and abs have slope 0, and a tie splits evenly.
-relu = Op("relu", lambda x: x if x > 0 else 0.0, lambda x: np.maximum(x, 0.0), lambda x: _step(x))
-absolute = Op("abs", abs, np.absolute, lambda x: _sign(x))
-maximum = Op("maximum", max, np.maximum,
-             lambda x, y: (1 + _sign(x - y)) / 2, lambda x, y: (1 + _sign(y - x)) / 2)
-minimum = Op("minimum", min, np.minimum,
-             lambda x, y: (1 + _sign(y - x)) / 2, lambda x, y: (1 + _sign(x - y)) / 2)
+relu: Op = Op("relu", lambda x: max(0.0, x), lambda x: np.maximum(x, 0), lambda x: _step(x))
+absolute: Op = Op("abs", abs, np.absolute, lambda x: _sign(x))
+maximum: Op = Op("maximum", max, np.maximum,
+                 lambda x, y: (1 + _sign(x - y)) / 2, lambda x, y: (1 + _sign(y - x)) / 2)
+minimum: Op = Op("minimum", min, np.minimum,
+                 lambda x, y: (1 + _sign(y - x)) / 2, lambda x, y: (1 + _sign(x - y)) / 2)
 
 # Helpers of the rules above. The two slopes print in their textbook form but are not computed in
 # it: far out, 1 − tanh(x)² would round to 0.
-_step = Op("step", lambda x: float(x > 0), lambda x: (x > 0) * 1.0, lambda x: 0.0)
-_sign = Op("sign", lambda x: float((x > 0) - (x < 0)), np.sign, lambda x: 0.0)
-_times_log = Op("times_log", lambda u, x: u * math.log(x) if u or x else 0.0,  # 0·log(0) is 0
-                lambda u, x: u * np.log(x + (u == 0) * (x == 0)),
-                lambda u, x: log(x), lambda u, x: u / x, text="{0}·log({1})", binding=(2, 2, 0))
-_sigmoid_slope = Op("sigmoid_slope", lambda x: (e := math.exp(-abs(x))) / (1 + e) ** 2,
-                    lambda x: (e := np.exp(-abs(x))) / (1 + e) ** 2,
-                    lambda x: -_sigmoid_slope(x) * tanh(x / 2),
-                    text="sigmoid({0})·(1 − sigmoid({0}))", binding=(2, 0))
-_tanh_slope = Op("tanh_slope", lambda x: math.cosh(min(abs(x), 700)) ** -2,
-                 lambda x: (1 / np.cosh(np.minimum(abs(x), 700))) ** 2,
-                 lambda x: -2 * tanh(x) * _tanh_slope(x), text="1 − tanh({0})²", binding=(1, 0))
+_step: Op = Op("step", lambda x: float(x > 0), lambda x: (x > 0) * 1.0, lambda x: 0.0)
+_sign: Op = Op("sign", lambda x: float((x > 0) - (x < 0)), np.sign, lambda x: 0.0)
+_times_log: Op = Op("times_log", lambda u, x: u * math.log(x) if u or x else 0.0,  # 0·log(0) is 0
+                    lambda u, x: u * np.log(x + (u == 0) * (x == 0)),
+                    lambda u, x: log(x), lambda u, x: u / x, text="{0}·log({1})", binding=(2, 2, 0))
+_sigmoid_slope: Op = Op("sigmoid_slope", lambda x: (e := math.exp(-abs(x))) / (1 + e) ** 2,
+                        lambda x: (e := np.exp(-abs(x))) / (1 + e) ** 2,
+                        lambda x: -_sigmoid_slope(x) * tanh(x / 2),
+                        text="sigmoid({0})·(1 − sigmoid({0}))", binding=(2, 0))
+_tanh_slope: Op = Op("tanh_slope", lambda x: math.cosh(min(abs(x), 700)) ** -2,
+                     lambda x: (1 / np.cosh(np.minimum(abs(x), 700))) ** 2,
+                     lambda x: -2 * tanh(x) * _tanh_slope(x), text="1 − tanh({0})²", binding=(1, 0))
 # fmt: on
 
 
@@ -166,7 +165,7 @@ def _method(op: Op) -> Callable[[Value], Value]:
 
 
 def _operator(op: Op, flipped: bool = False) -> Callable[[Value, Value | float], Value]:
-    """`op(self, other)` as a method. Graphs are mostly arithmetic, so it is spelled out for speed."""
+    """`op(self, other)` as a method. Most nodes are made here, so it is spelled out for speed."""
     forward = op.forward
 
     def method(left: Any, right: Any) -> Any:
@@ -254,7 +253,7 @@ class Value:
     # There is no __float__: with it, math.exp(v) would silently drop the gradient.
     __lt__, __le__ = _comparison(operator.lt), _comparison(operator.le)
     __gt__, __ge__ = _comparison(operator.gt), _comparison(operator.ge)
-    __eq__, __ne__ = _comparison(operator.eq), _comparison(operator.ne)  # type: ignore[assignment]
+    __eq__, __ne__ = _comparison(operator.eq), _comparison(operator.ne)
     __hash__ = object.__hash__
 
     def __bool__(self) -> bool:
@@ -274,7 +273,7 @@ class Value:
         try:
             _sweep(self, inner, leaves)
         except BaseException:  # Ctrl-C too: no gradient is left half written
-            for node, old in zip_longest(leaves + inner, before, fillvalue=0.0):
+            for node, old in zip(leaves + inner, before + [0.0] * len(inner)):
                 node.grad = old
             raise
 
@@ -283,8 +282,11 @@ def walk(root: Value) -> tuple[list[Any], list[Value]]:
     """A graph's inner nodes, each one after all the nodes that use it, and its leaves."""
     if root.op is None:
         return [], [root]
-    inner, leaves, seen = [], [], set()
-    node, path = root, []  # a list, not recursion, so depth is no limit
+    inner: list[Value] = []
+    leaves: list[Value] = []
+    seen = set()
+    path: list[Value] = []  # a list, not recursion, so depth is no limit
+    node = root
     while True:
         each = node._right
         if each is None or each in seen:

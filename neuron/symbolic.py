@@ -18,8 +18,8 @@ def grad(output: Value, inputs: Iterable[Value]) -> tuple[Value, ...]:
 
     No `.grad` is changed.
     """
-    inputs = [inputs] if isinstance(inputs, Value) else list(inputs)
-    for each in output, *inputs:
+    wanted: list[Value] = [inputs] if isinstance(inputs, Value) else list(inputs)
+    for each in output, *wanted:
         if not isinstance(each, Value):
             raise TypeError(f"grad needs Values, not the {type(each).__name__} {each!r:.60}")
     for node, number in remembered(walk(output)[0]).items():
@@ -29,7 +29,7 @@ def grad(output: Value, inputs: Iterable[Value]) -> tuple[Value, ...]:
                 "graph was built: run the forward pass again"
             )
     # `+` makes a node of its own, which keeps its number when a leaf of the same value is updated.
-    return tuple(+d if isinstance(d, Value) else Value(d) for d in differentiate(output, inputs))
+    return tuple(+d if isinstance(d, Value) else Value(d) for d in differentiate(output, wanted))
 
 
 def differentiate(
@@ -84,8 +84,8 @@ def _split(local: Any, graph: set[Value]) -> Term:
 def _product(first: Term, second: Term) -> Term:
     (a, u), (b, v) = first, second
     if a and b and not 1e-50 < abs(a * b) < 1e50:  # too extreme to hold back: it may underflow
-        u, v = (_join(a, u), _join(b, v))  # type: ignore[assignment]
-        return (1.0, product) if isinstance(product := mul(u, v), Value) else (product, None)
+        product = mul(_join(a, u), _join(b, v))
+        return (1.0, product) if isinstance(product, Value) else (product, None)
     if u is None or v is None:
         return a * b, v if u is None else u
     for top, reciprocal in (u, v), (v, u):
@@ -125,17 +125,3 @@ def _join(scale: float, factor: Value | None) -> Value | float:
     ):  # fmt: skip
         return _join(ratio.numerator, factor) / ratio.denominator  # u / 3, not 0.333…·u
     return scale * factor
-
-
-def gradients(output: Value) -> dict[Value, float]:
-    """∂output/∂node for every node, as `backward` finds it, with each `.grad` left as it was."""
-    inner, leaves = walk(output)
-    before = {node: node.grad for node in inner + leaves}
-    try:
-        for leaf in leaves:
-            leaf.grad = 0.0
-        output.backward()
-        return {node: node.grad for node in before}
-    finally:
-        for node, old in before.items():
-            node.grad = old

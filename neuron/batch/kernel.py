@@ -25,9 +25,9 @@ class Kernel:
         self.source = writer.source()
         tallest = max([1, *(shape[0] for shape in writer.shapes.values() if len(shape) == 2)])
         self.chunk_rows = max(256, min(_CHUNK_ROWS, 4 * _CHUNK_ROWS // tallest))
-        scope = {"np": np} | writer.constants
+        scope: dict[str, Any] = {"np": np} | writer.constants
         exec(self.source, scope)  # it holds only our own names and numbers, never a user's text
-        self._bind: Function = scope["bind"]  # type: ignore[assignment]
+        self._bind: Function = scope["bind"]
         self._idle: dict[tuple[int, Any], list[Function]] = {}  # code with buffers, by their size
 
     @np.errstate(all="raise", under="ignore")

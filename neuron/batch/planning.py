@@ -84,9 +84,8 @@ class Plan:
             return ref, ONES, ONES
         scale: Ref = 1.0
         for op, *refs in reversed(scalings):
-            refs = [scale if each in self.per_row else each for each in refs]
-            scale = self._step(op, *refs)
-        op, *refs = self.steps.get(ref, (None,))
+            scale = self._step(op, *[scale if each in self.per_row else each for each in refs])
+        op, *refs = self.steps.get(ref, (None, ref))
         return (scale, *refs) if op is multiply else (scale, ref, ONES)
 
     def _uses(self) -> Counter[Ref]:
@@ -140,10 +139,9 @@ class Plan:
 
         for name, (op, *refs) in self.steps.items():
             if name in uses:
+                key: tuple[Any, ...] = (op, *map(kind, refs))
                 if op == WEIGHTED_SUM:
-                    key = (op, frozenset(refs[1::2]), frozenset(map(kind, refs[::2])))
-                else:
-                    key = (op, *map(kind, refs))
+                    key = (op, frozenset(refs[1::2]), frozenset(key[1::2]))
                 groups.setdefault(key, []).append(name)
                 first_alike[name] = groups[key][0]
         return list(groups.values())

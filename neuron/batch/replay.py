@@ -51,7 +51,7 @@ class Replay:
 
         starts = range(0, count, step)
         parts = [self._mean(parameters, _cut(columns, i, i + step), i, count) for i in starts]
-        return np.add.reduce(parts)  # type: ignore[no-any-return]
+        return np.asarray(np.add.reduce(parts))
 
     @cached_property
     def gradients(self) -> list[Replay]:
@@ -105,12 +105,12 @@ class Replay:
         if (size := len(chunk[0])) == 1:
             leaves = [Value(number) for number in parameters]
             (result,) = self._one_row(leaves, chunk, start)
-            return np.array([result, *(leaf.grad for leaf in leaves)]) / count
+            return np.array([each / count for each in (result, *(p.grad for p in leaves))])
         halves = (0, size // 2), (size // 2, size)
         first, second = (
             self._mean(parameters, _cut(chunk, a, b), start + a, count) for a, b in halves
         )
-        return first + second
+        return np.asarray(first + second)
 
     def _one_row(self, parameters: list[Any], chunk: Columns, index: int) -> list[float]:
         try:

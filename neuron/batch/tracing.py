@@ -56,10 +56,12 @@ class Tape(NamedTuple):
 
     def run(self, parameters: Sequence[Any], row: Sequence[Any]) -> list[Any]:
         """Do the steps on numbers or on Values."""
-        known = dict(zip(_names(self.n_parameters, self.n_columns), [*parameters, *row]))
+        known: dict[Ref, Any] = dict(
+            zip(_names(self.n_parameters, self.n_columns), [*parameters, *row])
+        )
         for index, (op, *refs) in enumerate(self.steps):
             known[f"v{index}"] = op(*[known.get(ref, ref) for ref in refs])
-        return [known.get(ref, ref) for ref in self.outputs]  # type: ignore[arg-type]
+        return [known.get(ref, ref) for ref in self.outputs]
 
     def degree(self, kind: str) -> float:
         """The outputs' degree as a polynomial in the parameters ("p") or in the columns ("x")."""

@@ -15,7 +15,7 @@ from neuron.learn.models import Neuron
 from neuron.text import number, printable
 
 
-class _Named(np.ndarray):  # type: ignore[type-arg]
+class _Named(np.ndarray):
     """A column with a name, as a pandas Series has, for the report's axes."""
 
     name = ""

@@ -10,6 +10,7 @@ import neuron
 from neuron.engine import NumericalError, Value, walk
 from neuron.files import write_file
 from neuron.show.checking import mark
+from neuron.show.graph import Graph
 from neuron.show.parser import parse
 
 _SUFFIXES = {".md": "markdown", ".tex": "latex", ".html": "html", ".txt": "text", "": "text"}
@@ -35,30 +36,33 @@ def explain(options: Namespace) -> None:
 
 
 def check(options: Namespace) -> int:
-    given, dice = _numbers(options.numbers), random.Random(0)
-    # Names with no number get one at which the formula has a value and a derivative.
-    for attempt in range(200):
-        size = 2.0 ** (attempt // 2 % 12) * (-1 if attempt % 5 == 4 else 1)
-        known = dict(given)
-        try:
-            output = parse(
-                options.formula, known, lambda s=size: round(s * dice.uniform(0.1, 1), 2)
-            )
-            output.backward()
-            break
-        except NumericalError as error:
-            if attempt == 199:
-                raise ValueError(
-                    f"{error}: give numbers at which the formula works, as in x=2"
-                ) from None
-    inner, leaves = walk(output)
-    nodes = {node.label: node for node in leaves + inner if node.label}
+    given = _numbers(options.numbers)
+    graph = _graph_anywhere(options.formula, given)
+    nodes = {node.label: node for node in graph.leaves + graph.inner if node.label}
     if options.wrt not in nodes:
         raise ValueError(f"the formula has no {options.wrt}: its names are {', '.join(nodes)}")
-    invented = any(leaf.label and leaf.label not in given for leaf in leaves)
-    verdict = mark(output, nodes[options.wrt], options.answer, anywhere=invented)
+    invented = any(leaf.label and leaf.label not in given for leaf in graph.leaves)
+    verdict = mark(graph, nodes[options.wrt], options.answer, anywhere=invented)
     print(verdict)
     return 0 if verdict else 1
+
+
+def _graph_anywhere(formula: str, given: dict[str, Value]) -> Graph:
+    """Names that have no number get one at which the formula has a value and a derivative."""
+    dice = random.Random(0)
+
+    def invent() -> float:
+        sign = dice.choice([1, 1, -1]) if attempt > 50 else 1
+        return round(sign * 2.0 ** (attempt // 2 % 12) * dice.uniform(0.1, 1), 2)
+
+    for attempt in range(200):  # noqa: B007 - `invent` reads it
+        try:
+            output = parse(formula, dict(given), invent)
+            output.backward()
+            return Graph(output)
+        except NumericalError as error:
+            fault = error
+    raise ValueError(f"{fault}: give numbers at which the formula works, as in x=2")
 
 
 def _graph(options: Namespace) -> Value:

@@ -1,4 +1,4 @@
-"""`fit(X, y)` with no tuning: descent on the engine's gradients, in well-conditioned coordinates."""
+"""`fit(X, y)` with no tuning: descent on the engine's gradients, in well-chosen coordinates."""
 
 from __future__ import annotations
 

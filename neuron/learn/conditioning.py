@@ -38,8 +38,12 @@ def moments(table: Array) -> tuple[Array, Array]:
     # Products of the data lose twice the digits that QR does, too many when it is ill-conditioned.
     factor = np.zeros((size, size))
     for chunk in chunks:
-        factor = np.linalg.qr(np.hstack([factor.T, chunk - centre - means[:, None]]).T, mode="r")
+        factor = _triangle(np.hstack([factor.T, chunk - centre - means[:, None]]).T)
     return centre[:, 0] + means, factor / np.sqrt(rows)
+
+
+def _triangle(matrix: Array) -> Array:
+    return np.asarray(np.linalg.qr(matrix, mode="r"))
 
 
 def equivalent_rows(table: Array) -> Array:
@@ -68,7 +72,7 @@ class Whitening:
         rounding = np.abs(directions) @ (np.abs(self.means) / sizes * ~self.constant + 16)
         real = singular > 2 * _EPSILON * rounding
         self.redundant = np.abs(directions[~real]).max(axis=0, initial=0) > 1e-6
-        self._weights = (directions[real] * ~self.constant / sizes).T / singular[real]
+        self._weights: Array = (directions[real] * ~self.constant / sizes).T / singular[real]
         self.bias = bias
 
     def matrix(self, shift: Array | float = 0.0) -> Array:
@@ -107,7 +111,7 @@ def sensitivity_coordinates(objective: Objective, theta: Array, damping: float) 
     """For any model: whiten how the predictions respond to each parameter, near `theta`."""
     sample = objective.sample(2000)[: objective.width]
     slopes = np.hstack([each.rows(theta, sample)[1:] for each in objective.predictor().gradients]).T
-    slopes = np.linalg.qr(np.vstack([slopes, np.zeros((len(theta),) * 2)]), mode="r")
+    slopes = _triangle(np.vstack([slopes, np.zeros((len(theta),) * 2)]))
     sizes = np.hypot.reduce(slopes, axis=0, initial=0) / np.sqrt(sample.shape[1])
     sizes[sizes < 1e-100] = 1.0
     _, singular, directions = np.linalg.svd(slopes / sizes / np.sqrt(sample.shape[1]))

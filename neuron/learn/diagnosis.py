@@ -22,7 +22,7 @@ def is_separable(objective: Objective, theta: Array) -> bool:
     bias = len(theta) > objective.width
 
     def rank(features: Array) -> int:
-        return Whitening(features, bias).matrix().shape[1]
+        return len(Whitening(features, bias).matrix().T)
 
     features = objective.table[:-1]
     predictions = objective.predictor().rows(theta, features)[0]

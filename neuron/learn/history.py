@@ -9,7 +9,7 @@ from neuron.text import number, table
 
 
 class History:
-    """Entry 0 of `costs`, `parameters` and `gradients` is the start, and entry k is after step k."""
+    """Entry 0 of `costs`, `parameters` and `gradients` is the start, and k is after step k."""
 
     def __init__(self, labels: list[str]) -> None:
         self.labels = labels

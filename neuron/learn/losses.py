@@ -37,9 +37,11 @@ def log_loss(prediction: Value, target: Value | float) -> Value:
     return target * label_loss(prediction, 1.0) + (1 - target) * label_loss(prediction, 0.0)
 
 
-def label_loss(prediction: Value, label: Value | float) -> Any:
+def label_loss(prediction: Value, label: Value | float) -> Value:
     """`log_loss` for a target of exactly 0 or 1, where only one of its two terms is needed."""
     if isinstance(prediction, Value) and prediction.op is sigmoid:
         # Far out, the probability has rounded to 0 or 1, but its input is still exact.
-        return softplus((1 - 2 * label) * prediction.inputs[0])
-    return -log((2 * label - 1) * prediction + (1 - label))
+        loss: Value = softplus((1 - 2 * label) * prediction.inputs[0])
+    else:
+        loss = -log((2 * label - 1) * prediction + (1 - label))
+    return loss

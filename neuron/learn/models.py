@@ -15,29 +15,30 @@ from neuron.learn.objective import Shape
 ACTIVATIONS = ("linear", "sigmoid", "tanh", "relu")
 
 
-class _BuiltIn(Module):
+class BuiltIn(Module):
     n_inputs: int
 
     def _columns(self) -> list[list[Neuron]]:
         """The neurons, one list for each layer."""
         raise NotImplementedError
 
-    def _row(self, x: Any) -> Sequence[Any]:
-        if not isinstance(x, list):
-            if hasattr(x, "keys"):  # a dict, or one row of a DataFrame
-                keys = list(x.keys())
-                named = self.names and any(isinstance(key, str) for key in keys)
-                x = [x[keys[i]] for i in (self._positions(keys) if named else range(len(keys)))]
-            elif isinstance(x, np.ndarray):
-                x = x.ravel().tolist()
-            else:
-                x = list(x) if hasattr(x, "__iter__") and not isinstance(x, str) else [x]
-        if len(x) != self.n_inputs:
+    def _row(self, x: Any) -> list[Any]:
+        if isinstance(x, list):
+            row = x
+        elif hasattr(x, "keys"):  # a dict, or one row of a DataFrame
+            keys = list(x.keys())
+            named = self.names and any(isinstance(key, str) for key in keys)
+            row = [x[keys[i]] for i in (self._positions(keys) if named else range(len(keys)))]
+        elif isinstance(x, np.ndarray):
+            row = x.ravel().tolist()
+        else:
+            row = list(x) if hasattr(x, "__iter__") and not isinstance(x, str) else [x]
+        if len(row) != self.n_inputs:
             raise ValueError(
-                f"this {type(self).__name__} takes {self.n_inputs} input(s) but got {len(x)}: "
+                f"this {type(self).__name__} takes {self.n_inputs} input(s) but got {len(row)}: "
                 "call it on one row, or use predict for many"
             )
-        return x
+        return row
 
     def parameters(self) -> list[Value]:
         if type(self) not in BUILT_IN:
@@ -53,7 +54,7 @@ class _BuiltIn(Module):
         return Shape([len(column) for column in columns], last.b is not None, last.activation)
 
 
-class Neuron(_BuiltIn):
+class Neuron(BuiltIn):
     """activation(w·x + b). `w` is one number for all the inputs, or one for each."""
 
     def __init__(
@@ -97,7 +98,7 @@ class Neuron(_BuiltIn):
         return f"Neuron({self.n_inputs}, w={weights}, {b}, activation={self.activation!r})"
 
 
-class Layer(_BuiltIn):
+class Layer(BuiltIn):
     """`n_outputs` neurons that read the same inputs, with random weights."""
 
     def __init__(
@@ -124,7 +125,7 @@ class Layer(_BuiltIn):
         return f"Layer({self.n_inputs}, {len(self.neurons)}, activation={activation!r})"
 
 
-class MLP(_BuiltIn):
+class MLP(BuiltIn):
     """Layers of the given `sizes`, one after another. The last has the activation `output`."""
 
     def __init__(

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import warnings
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -42,7 +42,7 @@ class Objective:
         rows, self.width = features.shape
         # Our own copy, with a feature or a target in each row. A wide table is only ever read by
         # matrix products, which do not need it turned.
-        order = "F" if self.width > 16 else "C"
+        order: Literal["F", "C"] = "F" if self.width > 16 else "C"
         self.table = np.empty((self.width + targets.shape[1], rows), order=order)
         for start in range(0, rows, 8192):
             part = self.table[:, start : start + 8192]

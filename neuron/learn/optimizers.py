@@ -49,7 +49,7 @@ class SGD(Optimizer):
     def change(self, gradient: Array) -> Array:
         if self.momentum:
             gradient = self._velocity = self.momentum * self._velocity + gradient
-        return self.lr * gradient
+        return np.asarray(self.lr * gradient)
 
 
 class Adam(Optimizer):

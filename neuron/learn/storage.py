@@ -1,12 +1,13 @@
 """Saving a model as JSON, and loading it without running any code."""
 
 import json
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 from neuron.engine import Value
 from neuron.files import FilePath, write_file
-from neuron.learn.models import BUILT_IN, MLP, Layer, Neuron
+from neuron.learn.models import BUILT_IN, MLP, BuiltIn, Layer, Neuron
 from neuron.learn.module import Module
 
 FORMAT, VERSION = "neuron-model", 1
@@ -78,7 +79,7 @@ def _build(kind: str, layout: dict[str, Any], names: list[str] | None, count: in
         raise ValueError("parameters are missing")
     if names and len(names) != inputs:
         raise ValueError("the names do not match the inputs")
-    makers = {
+    makers: dict[str, Callable[[], BuiltIn]] = {
         "Neuron": lambda: Neuron(inputs, bias=layout["bias"]),
         "Layer": lambda: Layer(inputs, sizes[0]),
         "MLP": lambda: MLP(inputs, sizes),

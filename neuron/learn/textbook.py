@@ -47,7 +47,7 @@ def fit(
     history.add(theta, result := objective.replay.mean_and_grad(theta, next(batches)))
     ceiling = abs(costs[0]) if unstable else _BLOWN_UP * max(abs(costs[0]), 1.0)
     try:
-        for step in progress(range(1, count + 1), "fit", "step", count):
+        for _ in progress(range(count), "fit", "step", count):
             previous, moved = theta, update(theta, result[1:])
             result = objective.replay.mean_and_grad(moved, next(batches))
             history.add(theta := moved, result)
@@ -59,7 +59,9 @@ def fit(
         vars(optimizer).update(state)
         objective.store(objective.start)
         objective.stored = False
-        message = f"descent blew up at step {step}: {error}. {_advice(optimizer.lr, limit)}"
+        message = (
+            f"descent blew up within {len(costs)} steps: {error}. {_advice(optimizer.lr, limit)}"
+        )
         raise DivergenceError(message, history, limit) from None
     except KeyboardInterrupt:
         objective.store(theta)
@@ -115,7 +117,7 @@ def _updater(objective: Objective, optimizer: Optimizer) -> Callable[[Array, Arr
     chosen = [positions[parameter] for parameter in optimizer.parameters]
 
     def by_change(theta: Array, gradient: Array) -> Array:
-        return theta - optimizer.change(gradient)
+        return np.asarray(theta - optimizer.change(gradient))
 
     def by_step(theta: Array, gradient: Array) -> Array:
         for parameter, slope in zip(objective.parameters, gradient.tolist()):
@@ -171,4 +173,5 @@ def _cause(
 
 def _advice(lr: float, limit: float | None) -> str:
     known = f": on this data it is stable below {limit:.4g}" if limit else ""
-    return f"The learning rate {lr:g} is too large{known}. Lower it, or leave it out to have the steps chosen for you"
+    remedy = "Lower it, or leave it out to have the steps chosen for you"
+    return f"The learning rate {lr:g} is too large{known}. {remedy}"

@@ -6,8 +6,10 @@ from neuron.engine import Value
 from neuron.files import FilePath, suffix_of
 from neuron.learn.models import BUILT_IN, Neuron
 from neuron.learn.module import Module
+from neuron.show.canvas import Pass
 from neuron.show.graph_picture import graph_picture
-from neuron.show.model_picture import network_picture, neuron_picture
+from neuron.show.network_picture import network_picture
+from neuron.show.neuron_picture import neuron_picture
 from neuron.show.outline import Outline
 from neuron.show.render import FORMATS, Diagram
 
@@ -36,8 +38,8 @@ def draw(
     elif x is None and (y is not None or type(thing) not in BUILT_IN or detail != "auto"):
         raise ValueError("pass x=, one row of features, to run the model on")
     elif isinstance(thing, BUILT_IN) and type(thing) in BUILT_IN and detail == "auto":
-        picture: Any = neuron_picture if isinstance(thing, Neuron) else network_picture
-        diagram = picture(thing, x, y, loss, gradients)
+        run = Pass(thing, x, y, loss, gradients)
+        diagram = neuron_picture(run, loss) if isinstance(thing, Neuron) else network_picture(run)
     else:
         if y is not None:
             root = thing.cost([x], [y], loss)

@@ -9,8 +9,9 @@ from itertools import groupby
 from typing import NamedTuple
 
 from neuron.engine import Value, mul, walk
+from neuron.show.fusing import Box, Link
 from neuron.show.notation import Latex, Notation, Piece
-from neuron.show.outline import Box, Link, Outline
+from neuron.show.outline import Outline
 from neuron.symbolic import differentiate
 from neuron.text import as_latex, as_markdown
 

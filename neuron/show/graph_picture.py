@@ -6,14 +6,14 @@ import textwrap
 from itertools import pairwise
 
 from neuron.show import style
-from neuron.show.notation import Notation
-from neuron.show.outline import Box, Link, Outline
+from neuron.show.fusing import Box, Link
+from neuron.show.notation import SYMBOLS
+from neuron.show.outline import Outline
 from neuron.show.render import Diagram, lines, new_diagram, span
 from neuron.show.rows import SHARED
 from neuron.text import number
 
 Texts = dict[str, list[str]]  # the lines of each box and edge, by its id
-_TEXT = Notation()
 
 
 def texts_of(outline: Outline) -> Texts:
@@ -21,7 +21,7 @@ def texts_of(outline: Outline) -> Texts:
     for index, box in enumerate(outline.boxes):
         title = [box.name]
         if box.formula is not None:
-            written = _TEXT.write(box.formula, _TEXT.symbol).text
+            written = SYMBOLS.write(box.formula, SYMBOLS.symbol).text
             title = (
                 _wrap(f"{box.name} = {written}")
                 if len(written) > 26
@@ -30,7 +30,7 @@ def texts_of(outline: Outline) -> Texts:
         texts[f"n{index}"] = [*title, number(box.value)]
         if outline.backward:
             short = len(outline.output.name + box.name) <= 12
-            slope = _TEXT.partial(outline.output.name, box.name).text if short else "gradient"
+            slope = SYMBOLS.partial(outline.output.name, box.name).text if short else "gradient"
             texts[f"n{index}"].append(f"{slope} = {number(box.gradient)}")
             for position, link in enumerate(box.links):
                 factor = number(link.factor)
@@ -147,11 +147,11 @@ def _sums(outline: Outline) -> list[str]:
     for box in outline.boxes if outline.backward else []:
         shares, uses = outline.shares(box), outline.uses_of(box)
         if box.node.op is None and 1 < len(shares) <= 8:
-            total = _TEXT.total(shares).text
+            total = SYMBOLS.total(shares).text
             if box.elsewhere is not None:
                 alone = len(uses) == 1 and uses[0].target.lane != SHARED and not outline.left_out
                 total = total.replace(" ", " (this row) ", alone) + f" ({outline.rest})"
-            text = f"{_TEXT.partial(outline.output.name, box.name).text} = {total}"
+            text = f"{SYMBOLS.partial(outline.output.name, box.name).text} = {total}"
             text = span(f"{text} = {number(box.gradient)}", style.GRADIENT)
             sums.append(f'<font point-size="18">{text}</font>')
     return sums[:4]

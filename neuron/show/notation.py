@@ -8,7 +8,8 @@ from collections.abc import Callable, Sequence
 from itertools import count
 from typing import NamedTuple
 
-from neuron.engine import Op, Value, add, div, mul, neg, pos, power, remembered, sqrt, walk
+from neuron.engine import Op, Value, add, div, mul, neg, pos, power, sqrt, walk
+from neuron.show.graph import Graph
 from neuron.text import as_latex, number, printable
 
 SUM, PRODUCT, POWER, NAME = 1, 2, 3, 4
@@ -148,30 +149,29 @@ class Latex(Notation):
         return super()._fill(op, inputs)
 
 
+SYMBOLS, NUMBERS = Notation(), Notation(" × ")
+
+
 def formula(value: Value, format: str = "text") -> str:
     """`value` as a formula in its leaves' labels, as "text" or "latex".
 
     A leaf with no label is its number. A part that is used twice comes first, under a name, as
     in "t1 = w·x + b; t1·tanh(t1)".
     """
-    if not isinstance(value, Value):
-        raise TypeError(f"formula needs a Value, not the {type(value).__name__} {value!r:.60}")
+    graph = Graph(value)
     if format not in ("text", "latex"):
         raise ValueError(f"format must be 'text' or 'latex', not {format!r}")
     notation = (Latex if format == "latex" else Notation)(exact=True)
-    inner, leaves = walk(value)
-    numbers = {value: value.data} | remembered(inner)
-    uses = Counter(each for node in inner for each in (node._left, node._right))
-    labels = Counter(node.label for node in inner + leaves)
+    labels = Counter(node.label for node in graph.numbers)
     unused = (name for index in count(1) if (name := f"t{index}") not in labels)
     pieces = {
-        leaf: notation.name(leaf.label) if leaf.label else notation.number(numbers[leaf])
-        for leaf in leaves
+        leaf: notation.name(leaf.label) if leaf.label else notation.number(graph.numbers[leaf])
+        for leaf in graph.leaves
     }
     statements = []
-    for node in reversed(inner):
+    for node in reversed(graph.inner):
         piece = pieces[node] = notation.node(node, pieces)
-        if node is not value and (uses[node] > 1 or len(piece.text) > _LONGEST_PART):
+        if node is not value and (graph.uses[node] > 1 or len(piece.text) > _LONGEST_PART):
             named = node.label and labels[node.label] == 1
             pieces[node] = notation.name(node.label if named else next(unused))
             statements.append(f"{pieces[node].text} = {piece.text}")

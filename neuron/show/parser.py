@@ -6,10 +6,10 @@ import ast
 import math
 import re
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple, NoReturn
 
-from neuron.engine import OPS, Value, add, div, mul, neg, pos, power, sub
+from neuron.engine import OPS, Op, Value, add, div, mul, neg, pos, power, sub
 from neuron.text import printable
 
 MOST_LETTERS, DEEPEST = 4000, 100
@@ -21,7 +21,13 @@ _TOKEN = re.compile(
 )
 _STEP_NAME = re.compile(rf"\s*({_NAME})\s*(\([\w\s,]*\))?\s*=")
 _SIGNS = dict(zip("+-−–*×·⋅∙∗/÷,([{)]}", "+---******//,((()))")) | {"^": "**", "**": "**"}
-_OPERATORS = {ast.Add: add, ast.Sub: sub, ast.Mult: mul, ast.Div: div, ast.Pow: power}
+_OPERATORS: dict[type, Op] = {
+    ast.Add: add,
+    ast.Sub: sub,
+    ast.Mult: mul,
+    ast.Div: div,
+    ast.Pow: power,
+}
 _OPERATORS |= {ast.USub: neg, ast.UAdd: pos}
 _ALIASES = {"ln": "log", "max": "maximum", "min": "minimum", "σ": "sigmoid", "√": "sqrt"}
 _CONSTANTS = {"pi": math.pi, "π": math.pi, "e": math.e}
@@ -40,7 +46,8 @@ def parse(text: str, known: dict[str, Value], invent: Callable[[], float] | None
     """
     if len(text) > MOST_LETTERS:
         raise ValueError(f"the formula has {len(text):,} characters: the limit is {MOST_LETTERS:,}")
-    text, result = unicodedata.normalize("NFC", text), None
+    text = unicodedata.normalize("NFC", text)
+    result: Value | None = None
     for step in re.finditer(r"[^;\n]*[^;\s][^;\n]*", text):
         reader = _Reader(text, known, invent)
         named = _STEP_NAME.match(text, *step.span())
@@ -57,6 +64,23 @@ def parse(text: str, known: dict[str, Value], invent: Callable[[], float] | None
     return result
 
 
+def _tokens(text: str, start: int, end: int) -> Iterator[_Token]:
+    """The tokens of one step, with x² spelled x^2, and √x spelled √(x)."""
+    under_root = False
+    for match in _TOKEN.finditer(text, start, end):
+        token = _Token(str(match.lastgroup), match[0], match.start())
+        if token.kind == "raised":
+            yield _Token("sign", "^", token.place)
+            yield _Token("number", unicodedata.normalize("NFKC", token.text), token.place)
+        elif token.kind == "root":
+            yield from (_Token("name", "√", token.place), _Token("sign", "(", token.place))
+        else:
+            yield token
+        if under_root:
+            yield _Token("sign", ")", match.end())
+        under_root = token.kind == "root"
+
+
 class _Reader:
     def __init__(self, text: str, known: dict[str, Value], invent: Callable[[], float] | None):
         self.text, self.known, self.invent = text, known, invent
@@ -70,53 +94,29 @@ class _Reader:
 
     def read(self, start: int, end: int) -> Any:
         """Rewrite the step in Python's signs, let `ast` settle the precedence, and build it."""
-        found = _TOKEN.finditer(self.text, start, end)
-        tokens = [_Token(str(match.lastgroup), match[0], match.start()) for match in found]
+        tokens = list(_tokens(self.text, start, end))
         self._check(tokens, end)
-        source, at = "", {}
-        for index, token in enumerate(tokens):
-            at[len(source)] = token
-            if token.kind == "raised":
-                source += "**" + unicodedata.normalize("NFKC", token.text).replace("−", "-").lstrip(
-                    "0"
-                ).ljust(1, "0")
-            elif token.kind == "sign":
-                source += _SIGNS[token.text] + " "
-            else:  # a stand-in, so that `lambda` and `x₁` can be names
-                source += (
-                    "n("
-                    if token.kind == "root"
-                    else "n) "
-                    if index and tokens[index - 1].kind == "root"
-                    else "n "
-                )
+        # Each token becomes three letters. Names are all "n", so that `lambda` can be one.
+        source = "".join((_SIGNS[t.text] if t.kind == "sign" else "n").ljust(3) for t in tokens)
         try:
             tree = ast.parse(source, mode="eval").body
-        except SyntaxError as error:
-            offsets = [offset for offset in at if offset < (error.offset or 0)]
-            place = at[max(offsets)].place if offsets else end
-            self.fail(place, "a number or a name is missing here")
-        except (RecursionError, MemoryError):
+        except (SyntaxError, RecursionError, MemoryError):
             self.fail(start, "the formula is nested too deeply: split it into named steps")
-        built: dict[ast.AST, Any] = {}
         called = {node.func for node in ast.walk(tree) if isinstance(node, ast.Call)}
         nodes = [n for n in ast.walk(tree) if isinstance(n, ast.expr) and n not in called]
-        for node in sorted(
-            (n for n in nodes if isinstance(n, ast.Name)), key=lambda n: n.col_offset
-        ):
-            built[node] = self._operand(at[node.col_offset])
+        at = {node: tokens[node.col_offset // 3] for node in [*nodes, *called]}
+        names = sorted((n for n in nodes if isinstance(n, ast.Name)), key=lambda n: n.col_offset)
+        built: dict[ast.AST, Any] = {name: self._operand(at[name]) for name in names}
         for node in reversed(nodes):
             if isinstance(node, ast.BinOp):
                 built[node] = _OPERATORS[type(node.op)](built[node.left], built[node.right])
             elif isinstance(node, ast.UnaryOp):
                 built[node] = _OPERATORS[type(node.op)](built[node.operand])
-            elif isinstance(node, ast.Constant):
-                built[node] = node.value
             elif isinstance(node, ast.Call):
-                built[node] = self._call(at[node.func.col_offset], [built[a] for a in node.args])
+                built[node] = self._call(at[node.func], [built[a] for a in node.args])
             elif node not in built:
                 problem = "expected one formula here (decimals are written with a point)"
-                self.fail(at[node.col_offset].place, problem)
+                self.fail(at[node].place, problem)
         return built[tree]
 
     def _check(self, tokens: list[_Token], end: int) -> None:
@@ -126,44 +126,33 @@ class _Reader:
         for token in [*tokens, _Token("end", "", end)]:
             sign = _SIGNS.get(token.text)
             if token.kind == "sign" and not sign:
-                self.fail(
-                    token.place,
-                    f"{token.text!r} cannot be used here" + ": write abs(x)" * (token.text == "|"),
-                )
-            is_function = previous.kind == "name" and previous.text in self.functions
-            is_function &= previous.text not in self.known
-            starts_operand = token.kind in ("number", "name", "root") or sign == "("
-            if is_function and sign != "(" and starts_operand | (token.kind == "raised"):
+                hint = ": write abs(x)" if token.text == "|" else ""
+                self.fail(token.place, f"{token.text!r} cannot be used here{hint}")
+            starts_operand = token.kind in ("number", "name") or sign == "("
+            after_function = previous.text in self.functions
+            if after_function and previous.text not in ("σ", *self.known) and sign != "(":
                 self.fail(token.place, f"write {previous.text}(...) with parentheses")
-            if (
-                ends_operand
-                and starts_operand
-                and not (sign == "(" and previous.text in self.functions)
-            ):
-                unknown = (
-                    sign == "(" and previous.kind == "name" and previous.text not in self.known
-                )
-                if unknown and len(previous.text) > 1:
+            if ends_operand and starts_operand and not (after_function and sign == "("):
+                is_word = previous.kind == "name" and len(previous.text) > 1
+                if sign == "(" and is_word and previous.text not in self.known:
                     names = ", ".join(name for name in self.functions if name.isascii())
                     self.fail(previous.place, f"unknown function {previous.text}: use {names}")
                 self.fail(token.place, "a * is missing here")
             if not ends_operand and not starts_operand and sign not in ("+", "-"):
                 self.fail(token.place, "a number or a name is missing here")
-            if previous.kind == "root" and token.text in self.functions:
-                self.fail(token.place, "write √(...) with parentheses")
             if sign == "(":
                 opened.append(token)
                 if len(opened) > DEEPEST:
                     self.fail(token.place, f"parentheses are nested more than {DEEPEST} deep")
             elif sign == ")" and not (opened and opened.pop()):
                 self.fail(token.place, "this parenthesis was never opened")
-            ends_operand = token.kind in ("number", "name", "raised") or sign == ")"
+            ends_operand = token.kind in ("number", "name") or sign == ")"
             previous = token
         if opened:
             self.fail(opened[-1].place, "this parenthesis is never closed")
 
     def _call(self, token: _Token, inputs: list[Any]) -> Any:
-        op = self.functions[token.text.strip()]
+        op = self.functions[token.text]
         if len(inputs) != len(op.derivatives):
             self.fail(token.place, f"{token.text} takes {len(op.derivatives)} input(s)")
         return op(*inputs)

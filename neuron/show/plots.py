@@ -42,33 +42,23 @@ def plot_fit(
     With several features, it shows each prediction against its target.
     """
     study = Study(model, X, y)
-    (axes,) = _axes(ax)
+    (axes,) = new_axes(ax)
     features, target = draw_data(axes, study, _MOST_POINTS)
     predicted = study.predict(study.start, features)
-    if study.width == 1:
-        earlier = study.path_of(history)[:-1] if history else []
-        steps = np.unique(np.geomspace(1, len(earlier) or 1, 4 * _MOST_LINES).astype(int)) - 1
-        for order, step in enumerate(steps[:_MOST_LINES] if len(earlier) else []):
-            label = None if order else "earlier steps"
+    if study.width > 1:
+        label = _rows_label(study, len(target))
+        axes.plot(target, predicted, ".", color=style.VALUE, alpha=0.6, label=label)
+    else:
+        earlier = study.path_of(history)[:-1] if history else np.empty(0)
+        later = np.geomspace(_MOST_LINES // 2, len(earlier) + 1, _MOST_LINES // 2).astype(int) - 2
+        for step in sorted({*range(_MOST_LINES // 2), *later} & {*range(len(earlier))}):
+            label = "_" if step else "earlier steps"
             axes.plot(*study.line(earlier[step]), color=style.LINE, lw=1, ls="--", label=label)
         axes.plot(*study.line(study.start), color=style.VALUE, lw=2.5, label="prediction")
         few = slice(None, None, 1 + len(target) // _MOST_RESIDUALS)
         ends = features[0, few], target[few], predicted[few]
         axes.vlines(*ends, color=style.GRADIENT, lw=1.2, ls=":", label="residuals")
-    else:
-        axes.plot(
-            target,
-            predicted,
-            ".",
-            color=style.VALUE,
-            alpha=0.6,
-            label=_rows_label(study, len(target)),
-        )
-    axes.legend(
-        loc="upper left"
-        if predicted[np.argmax(features[0])] >= predicted[np.argmin(features[0])] or study.width > 1
-        else "upper right"
-    )
+    axes.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=4, frameon=False)
     return _finish(axes, path)
 
 
@@ -76,17 +66,9 @@ def draw_data(axes: Axes, study: Study, most: int) -> tuple[Array, Array]:
     """Draw the part of a fit's plot that the parameters do not change. Return the rows used."""
     features, target = study.some_rows(most)
     if study.width == 1:
-        size = 7 if len(target) < 100 else 3
+        size, alpha = (7, 1) if len(target) < 100 else (3, 0.5)
         label = _rows_label(study, len(target))
-        axes.plot(
-            features[0],
-            target,
-            "o",
-            color=style.INK,
-            ms=size,
-            alpha=1 if size > 3 else 0.5,
-            label=label,
-        )
+        axes.plot(features[0], target, "o", color=style.INK, ms=size, alpha=alpha, label=label)
         _label(axes, study.feature_names[0], study.target_name)
     else:
         ends = [target.min(), target.max()]
@@ -119,28 +101,19 @@ def plot_cost(
             f"plot_cost shows one or two parameters, and this model has {len(study.start)}: use "
             "plot_history"
         )
-    (axes,) = _axes(ax)
+    (axes,) = new_axes(ax)
     steps = study.path_of(history) if history else study.start[None]
-    steps = steps[
-        np.unique(np.r_[0 : min(len(steps), 50), np.linspace(0, len(steps) - 1, 50).astype(int)])
-    ]
+    steps = np.vstack([steps[:50], steps[50 :: 1 + len(steps) // 50], steps[50:][-1:]])
     draw_landscape(axes, study, steps)
-    look: dict[str, Any] = {
-        "color": style.GRADIENT,
-        "ms": 6,
-        "label": "steps" if history else "the model",
-    }
     if len(study.start) == 1:
         cost, slope = study.cost(steps[0])
         reach = np.array([-1, 1]) * np.ptp(axes.get_xlim()) / 6
         label = f"tangent at {number(steps[0, 0])}: slope {number(slope)}"
-        axes.plot(
-            steps[0, 0] + reach, cost + slope * reach, "--", color=style.THIRD, lw=2, label=label
-        )
-        axes.plot(steps[:, 0], [study.cost(step)[0] for step in steps], "o-", lw=1, **look)
-    else:
-        axes.plot(*steps.T, "o-", lw=1.5, **look)
-    axes.legend(loc="upper center" if len(study.start) == 1 else "best")
+        axes.plot(steps[0] + reach, cost + slope * reach, "--", color=style.THIRD, label=label)
+        steps = np.column_stack([steps, [study.cost(step)[0] for step in steps]])
+    label = "steps" if history else "the model"
+    axes.plot(*steps.T, "o-", color=style.GRADIENT, lw=1.2, ms=5, label=label)
+    axes.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=4, frameon=False)
     return _finish(axes, path)
 
 
@@ -155,14 +128,10 @@ def draw_landscape(axes: Axes, study: Study, steps: Array) -> None:
         axes.plot(grid, study.costs_over(grid), color=style.VALUE, lw=2.5)
         _label(axes, study.labels[0], "cost J")
         return
-    first, second = np.meshgrid(
-        *np.linspace(
-            np.minimum(low, best - reach / 2) - reach / 4,
-            np.maximum(high, best + reach / 2) + reach / 4,
-            61,
-        ).T
-    )
-    costs = study.costs_over(np.column_stack([first.ravel(), second.ravel()])).reshape(first.shape)
+    low, high = np.minimum(low, best - reach / 2), np.maximum(high, best + reach / 2)
+    first, second = np.meshgrid(*np.linspace(low - reach / 4, high + reach / 4, 61).T)
+    grid = np.column_stack([first.ravel(), second.ravel()])
+    costs = study.costs_over(grid).reshape(first.shape)
     lowest, highest = np.nanmin(costs), np.nanmax(costs)
     if highest > lowest:
         levels = lowest + (highest - lowest) * np.linspace(0.06, 0.9, 8) ** 2
@@ -187,13 +156,13 @@ def plot_rates(
     `ax` is three axes, or one for all three curves.
     """
     study = Study(model, X, y, loss).before_training()
-    panels = _axes(ax, 3)
+    panels = new_axes(ax, 3)
     colours = style.MUTED, style.VALUE, style.GRADIENT
     for index, ((name, rate), colour) in enumerate(zip(study.rates().items(), colours)):
         axes, title = panels[index % len(panels)], f"{name}: lr = {number(rate)}"
         costs = study.descend(rate, steps).costs
         axes.plot(costs, "os^"[index] + "-", color=colour, ms=5, label=title)
-        _label_steps(axes)
+        label_steps(axes)
         if len(panels) > 1:
             axes.set_title(title)
             axes.set_ylim(min(0, *costs), 1.08 * max(costs) or 1)
@@ -208,16 +177,16 @@ def plot_history(
     """The cost after each step, on a log scale if it spans many orders of magnitude."""
     if not isinstance(history, History):
         raise TypeError(f"plot_history takes what fit returns, not a {type(history).__name__}")
-    (axes,) = _axes(ax)
+    (axes,) = new_axes(ax)
     costs = np.array(history.costs)
     axes.plot(costs, "o-" if len(costs) <= 40 else "-", color=style.VALUE, lw=2)
     if 0 < 1000 * costs.min() < costs.max():
         axes.set_yscale("log")
-    _label_steps(axes)
+    label_steps(axes)
     return _finish(axes, path)
 
 
-def _axes(given: Any, count: int = 1) -> list[Axes]:
+def new_axes(given: Any, count: int = 1) -> list[Axes]:
     if given is not None:
         return list(np.ravel(given))
     figure = Plot((7, 4.4) if count == 1 else (11, 3.8), layout="constrained")
@@ -230,7 +199,7 @@ def _label(axes: Axes, x: str, y: str) -> None:
     axes.spines[["top", "right"]].set_visible(False)
 
 
-def _label_steps(axes: Axes) -> None:
+def label_steps(axes: Axes) -> None:
     _label(axes, "step", "cost J")
     axes.locator_params("x", integer=True)
 
@@ -244,7 +213,7 @@ def as_bytes(figure: Figure, format: str) -> bytes:
 
 
 def _finish(axes: Axes, path: FilePath | None) -> Figure:
-    figure: Any = axes.figure.figure
+    figure = axes.figure.figure
     if path is not None:
         write_file(path, as_bytes(figure, suffix_of(path, ("png", "svg", "pdf"))))
-    return figure  # type: ignore[no-any-return]
+    return figure

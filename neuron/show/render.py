@@ -25,7 +25,8 @@ _SECONDS = 60
 _BUNDLED = """import sys, pygraphviz
 graph = pygraphviz.AGraph(string=sys.stdin.buffer.read().decode())
 engine = graph.graph_attr.get("layout") or "dot"
-sys.stdout.buffer.write(graph.draw(format=sys.argv[1][2:], prog=engine, args=" ".join(sys.argv[2:])))
+picture = graph.draw(format=sys.argv[1][2:], prog=engine, args=" ".join(sys.argv[2:]))
+sys.stdout.buffer.write(picture)
 """
 
 
@@ -74,12 +75,12 @@ def render(source: str, format: str) -> bytes:
         return source.encode()
     options = [f"-T{format}", *(["-Gdpi=192", "-Gsize=60,60"] if format == "png" else [])]
     installed = shutil.which("dot")
-    programs = [[installed]] * bool(installed) + [[sys.executable, "-c", _BUNDLED]]
+    programs = ([[installed]] if installed else []) + [[sys.executable, "-c", _BUNDLED]]
     with tempfile.TemporaryDirectory() as folder:
         for program in programs:  # an installed dot may lack a plug-in
             try:
                 done = subprocess.run(
-                    [*program, *options],  # type: ignore[list-item]
+                    [*program, *options],
                     input=source.encode(),
                     capture_output=True,
                     timeout=_SECONDS,

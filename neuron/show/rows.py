@@ -5,80 +5,72 @@ from __future__ import annotations
 from collections import Counter
 from typing import Any, NamedTuple
 
-from neuron.engine import Value, add, sub, walk
+from neuron.engine import Value, add, mul, sub, walk
+from neuron.show.graph import Graph
 
 SHARED = -1
+Place = tuple[Value, int]  # a node, and the position of one of its inputs
 
 
 class Rows(NamedTuple):
     sums: list[Value]  # the running totals, from the last back to the first
     terms: list[Value]  # one for each row
     sign: float  # −1 where the rows are subtracted
-    others: list[tuple[float, Value | float]]  # the sum's other terms, with their signs
+    others: list[tuple[float, Any]]  # the sum's other terms, with their signs
     size: int  # how many rows there are
 
 
-def shapes(inner: list[Any]) -> dict[Value | None, int]:
-    """A number for each inner node, equal where the same operations are applied to any leaves."""
-    known: dict[tuple[Any, ...], int] = {}
-    shape: dict[Value | None, int] = {}
-    for node in reversed(inner):
-        key = node.op, shape.get(node._left), shape.get(node._right)
-        shape[node] = known.setdefault(key, len(known))
-    return shape
-
-
-def find_rows(inner: list[Any], uses: Counter[Value]) -> Rows | None:
-    shape = shapes(inner)
-    depth: dict[Value | None, int] = {}  # of the chain of sums that ends at a node
-    for node in reversed(inner):
+def find_rows(graph: Graph) -> Rows | None:
+    depth: dict[Any, int] = {}  # of the chain of sums that ends at a node
+    for node in reversed(graph.inner):
         if node.op in (add, sub):
             depth[node] = 1 + max(depth.get(node._left, 0), depth.get(node._right, 0))
     tries, inside = 3, set[Value]()
-    for total in inner:
+    for total in graph.inner:
         if total not in depth or total in inside:
             continue
-        sums, terms = _terms(total, depth, uses)
+        sums, terms = _unchain(total, depth, graph.uses)
         inside.update(sums)
-        kinds = [(s, shape.get(t) if uses[t] == 1 else None) for s, t in terms]
+        kinds = [(sign, graph.shapes.get(t) if graph.uses[t] == 1 else None) for sign, t in terms]
         counts = Counter(kind for kind in kinds if kind[1] is not None)
         if max(counts.values(), default=0) < 2:
             continue
         sign = counts.most_common(1)[0][0][0]
         is_row = [counts[kind] > 1 and kind[0] == sign for kind in kinds]
-        rows: list[Any] = [term for (_, term), row in zip(terms, is_row) if row]
-        owner = owners(inner, rows)
-        own = sum(owner.get(node, SHARED) != SHARED for node in inner)
+        rows = [term for (_, term), row in zip(terms, is_row) if row]
         others = [term for term, row in zip(terms, is_row) if not row]
-        if 2 * (own + len(rows)) > len(inner) and len(others) < 50 and _share_a_leaf(rows):
+        owner = owners(graph, rows)
+        in_rows = len(rows) + sum(owner.get(node, SHARED) != SHARED for node in graph.inner)
+        share_a_leaf = not set(walk(rows[0])[1]).isdisjoint(walk(rows[-1])[1])
+        if 2 * in_rows > len(graph.inner) and len(others) < 50 and share_a_leaf:
             return Rows(sums, rows, sign, others, len(rows))
         if not (tries := tries - 1):
             break
     return None
 
 
-def _terms(
-    total: Any, depth: dict[Value | None, int], uses: Counter[Value]
+def _unchain(
+    total: Any, depth: dict[Any, int], uses: Counter[Any]
 ) -> tuple[list[Value], list[tuple[float, Any]]]:
     """Follow a running total back to its start. What was added at each turn is a term."""
-    terms: list[tuple[float, Any]] = []
-    sums, node, latest = [], total, None
-    while isinstance(node, Value) and node in depth and (node is total or uses[node] == 1):
-        if latest is not None and depth.get(latest, 0) == depth[node]:
+    sums, terms = [], []
+    node, latest = total, None
+    while node in depth and (node is total or uses[node] == 1):
+        if depth.get(latest) == depth[node]:
             break  # the first row, which is itself a sum like the others
         sums.append(node)
         sign, (node, latest) = 1.0 if node.op is add else -1.0, node.inputs
-        if sign > 0 and depth.get(latest, 0) > depth.get(node, 0) and isinstance(node, Value):  # type: ignore[arg-type]
+        if sign > 0 and depth.get(latest, 0) > depth.get(node, 0) and isinstance(node, Value):
             node, latest = latest, node
         terms.append((sign, latest))
     return sums, [(1.0, node), *reversed(terms)]
 
 
-def owners(inner: list[Any], terms: list[Value]) -> dict[Value, int]:
+def owners(graph: Graph, terms: list[Value]) -> dict[Value, int]:
     """For each node, the one row that it serves, or SHARED."""
     owner = {term: index for index, term in enumerate(terms)}
     starts = set(terms)
-    for node in inner:
+    for node in graph.inner:
         row = owner.get(node, SHARED)
         for each in node._left, node._right:
             if each is not None and each not in starts and owner.setdefault(each, row) != row:
@@ -86,5 +78,36 @@ def owners(inner: list[Any], terms: list[Value]) -> dict[Value, int]:
     return owner
 
 
-def _share_a_leaf(terms: list[Value]) -> bool:
-    return not set(walk(terms[0])[1]).isdisjoint(walk(terms[-1])[1])
+def name_data(rows: Rows, example: int) -> dict[Place, str]:
+    """Names for the plain numbers of one row that are its data: y for a target, x for a feature."""
+    own = _numbers_in(rows.terms[example])
+    sample = [_numbers_in(term) for term in rows.terms[:: 1 + len(rows.terms) // 12]]
+    alike = [row for row in sample if [n.op for n, _ in row] == [n.op for n, _ in own]]
+    letters: dict[Any, str] = {}  # by column, since one may be read in several places
+    columns: dict[Place, Any] = {}
+    for (node, position), column in zip(own, zip(own.values(), *[r.values() for r in alike])):
+        other = node.inputs[1 - position]
+        is_feature = node.op is mul and isinstance(other, Value) and other.op is None
+        if len(set(column)) > 1 or is_feature:
+            key = columns[node, position] = column if len(set(column)) > 1 else node
+            is_sign = set(column) == {-1, 1} and not is_feature
+            letters.setdefault(key, "y" if node.op is sub else "s" if is_sign else "x")
+    totals, seen, names = Counter(letters.values()), Counter[str](), {}
+    for key, letter in letters.items():
+        seen[letter] += 1
+        names[key] = letter + (str(seen[letter]) if totals[letter] > 1 else "")
+    return {place: names[key] for place, key in columns.items()}
+
+
+def _numbers_in(term: Value) -> dict[Place, float]:
+    """The plain numbers of a row, from left to right."""
+    numbers, seen, stack = {}, set(), [(term, 1), (term, 0)]
+    while stack:
+        node, position = stack.pop()
+        for each in node.inputs[position : position + 1]:
+            if not isinstance(each, Value):
+                numbers[node, position] = each
+            elif each not in seen:
+                seen.add(each)
+                stack += (each, 1), (each, 0)
+    return numbers

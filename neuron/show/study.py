@@ -14,6 +14,7 @@ from neuron.engine import NumericalError
 from neuron.learn.automatic import Search
 from neuron.learn.history import History
 from neuron.learn.module import Module, require_count
+from neuron.learn.objective import Objective
 from neuron.learn.textbook import shrink
 
 
@@ -51,7 +52,7 @@ class Study:
         return table[:-1], table[-1]
 
     def predict(self, theta: Array, features: Array) -> Array:
-        return self._predictor.rows(theta, features)[0]  # type: ignore[no-any-return]
+        return self._predictor.rows(theta, features).ravel()
 
     def line(self, theta: Array) -> tuple[Array, Array]:
         """The predictions across the range of the one feature."""
@@ -72,7 +73,7 @@ class Study:
                 costs[index] += self._sample(theta)[0]
             except NumericalError:  # outside the model's domain, the plot stays blank
                 costs[index] = np.nan
-        return costs  # type: ignore[no-any-return]
+        return np.asarray(costs)
 
     def path_of(self, history: History) -> Array:
         if not isinstance(history, History) or len(history.labels) != len(self.start):
@@ -124,7 +125,7 @@ class Study:
             return {"too small": right, "about right": good, "too large": large}
         return {"too small": float(f"{right / 10:.2g}"), "about right": right, "too large": large}
 
-    def descend(self, rate: float, steps: int, objective: Any = None) -> History:
+    def descend(self, rate: float, steps: int, objective: Objective | None = None) -> History:
         """Textbook descent, cut short if it leaves the range of numbers that can be plotted."""
         objective, theta = objective or self.objective, self.start
         history = objective.new_history()
