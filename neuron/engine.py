@@ -18,7 +18,6 @@ import numpy as np
 
 Function = Callable[..., Any]
 OPS: dict[str, Op] = {}
-_NUMBERS = (float, int, np.bool_, Number)
 _blank = object.__new__
 
 
@@ -96,14 +95,15 @@ def _or_nan(function: Function, x: float, y: float | None) -> Any:
 
 def as_float(number: Any) -> float:
     """`number` as a float. Unlike `float()`, it refuses text."""
-    if type(number) is float:
-        return number
+    if isinstance(number, float):
+        return float(number)
     if isinstance(number, np.ndarray) and not number.ndim:
         number = number.item()
-    if not isinstance(number, _NUMBERS) or isinstance(number, (complex, np.complexfloating)):
+    is_number = isinstance(number, (float, int, Number, np.bool_, Unknown))
+    if not is_number or isinstance(number, (complex, np.complexfloating)):
         raise TypeError(f"expected a real number, not the {type(number).__name__} {number!r:.60}")
     try:
-        return float(number)  # type: ignore[arg-type]
+        return float(number)
     except OverflowError:
         raise NumericalError("the number is too large for a float") from None
 

@@ -89,7 +89,7 @@ def _product(first: Term, second: Term) -> Term:
     if u is None or v is None:
         return a * b, v if u is None else u
     for top, reciprocal in (u, v), (v, u):
-        if reciprocal.op is div and reciprocal._left is None and reciprocal._x == 1:
+        if _is_reciprocal(reciprocal):
             return a * b, top / reciprocal.inputs[1]
     return a * b, u * v
 
@@ -117,11 +117,13 @@ def _join(scale: float, factor: Value | None) -> Value | float:
         return scale
     if abs(scale) == 1:
         return factor if scale > 0 else -factor
-    if factor.op is div and factor._left is None and factor._x == 1:
-        return scale / factor.inputs[1]
     ratio = Fraction(scale).limit_denominator(10**7)
-    if float(ratio) == scale and ratio.denominator > 1 and (
-        abs(ratio.numerator) == 1 or len(repr(scale)) > 12
-    ):  # fmt: skip
-        return _join(ratio.numerator, factor) / ratio.denominator  # u / 3, not 0.333…·u
-    return scale * factor
+    is_fraction = abs(ratio.numerator) == 1 or len(repr(scale)) > 12  # u / 3, not 0.333…·u
+    top, bottom = ratio.as_integer_ratio() if is_fraction and float(ratio) == scale else (scale, 1)
+    if _is_reciprocal(factor):
+        return top / (factor.inputs[1] if bottom == 1 else bottom * factor.inputs[1])
+    return top * factor if bottom == 1 else _join(top, factor) / bottom
+
+
+def _is_reciprocal(node: Value) -> bool:
+    return node.op is div and node._left is None and node._x == 1

@@ -85,7 +85,7 @@ class Plan:
         scale: Ref = 1.0
         for op, *refs in reversed(scalings):
             scale = self._step(op, *[scale if each in self.per_row else each for each in refs])
-        op, *refs = self.steps.get(ref, (None, ref))
+        op, *refs = self.steps.get(ref, (None,))
         return (scale, *refs) if op is multiply else (scale, ref, ONES)
 
     def _uses(self) -> Counter[Ref]:
@@ -102,8 +102,12 @@ class Plan:
         absorbed = {r for op, *refs in live.values() if op is add for r in refs if uses[r] == 1}
         terms: dict[Ref, list[Ref]] = {}
         renamed: dict[Ref, Ref] = {}
+
+        def rename(ref: Ref) -> Ref:
+            return renamed.get(ref, ref)
+
         for name, (op, *refs) in live.items():
-            renamed[name] = self._step(op, *[renamed.get(ref, ref) for ref in refs])
+            renamed[name] = self._step(op, *map(rename, refs))
             if op is not add:
                 continue
             parts, right = (terms.pop(ref, [ref]) for ref in refs)
@@ -113,7 +117,7 @@ class Plan:
                 continue
             pairs, rest = [], []
             for part in parts:
-                kind, *factors = self.steps.get(renamed.get(part, part), (None,))
+                kind, *factors = self.steps.get(rename(part), (None,))
                 if (
                     kind is multiply
                     and uses[part] == 1
@@ -121,12 +125,12 @@ class Plan:
                 ):
                     pairs.append(sorted(factors, key=self.per_row.__contains__))
                 else:
-                    rest.append(renamed.get(part, part))
+                    rest.append(rename(part))
             if len(pairs) >= shortest and len({column for _, column in pairs}) == len(pairs):
                 renamed[name] = self._step(WEIGHTED_SUM, *[ref for pair in pairs for ref in pair])
                 for part in rest:
                     renamed[name] = self._step(add, renamed[name], part)
-        self.outputs = [tuple(renamed.get(ref, ref) for ref in output) for output in self.outputs]
+        self.outputs = [tuple(map(rename, output)) for output in self.outputs]
 
     def _group(self) -> list[list[Ref]]:
         """Steps are alike if they do the same thing to inputs that are alike."""

@@ -13,15 +13,11 @@ Ref = str | float
 Step = tuple[Any, ...]  # an Op, then a Ref for each input
 
 
-class TraceError(TypeError):
-    """The function does something that one trace cannot capture for all rows."""
-
-
 class _Untouchable(Unknown):
     """Any use of a traced Value's number would hold for one row only, so each use is refused."""
 
     def _refuse(self, *_: object) -> NoReturn:
-        raise TraceError(
+        raise TypeError(
             "this function is traced once for all rows, so it cannot branch on a Value or read "
             "its .data: use maximum, minimum, abs or relu in place of `if`, max() and min()"
         )
@@ -106,7 +102,7 @@ def record(outputs: Sequence[Any], parameters: Sequence[Value], row: Sequence[Va
         if node._data is not _UNKNOWN:
             refs[node] = Value(node._data).data  # a constant from outside, checked to be finite
         elif node.op is None:
-            raise TraceError("a Value from an earlier trace was kept and used again")
+            raise TypeError("a Value from an earlier trace was kept and used again")
         elif pending := [e for e in (node._right, node._left) if e is not None and e not in refs]:
             stack += node, *pending
         else:

@@ -40,7 +40,8 @@ def check(options: Namespace) -> int:
     graph = _graph_anywhere(options.formula, given)
     nodes = {node.label: node for node in graph.leaves + graph.inner if node.label}
     if options.wrt not in nodes:
-        raise ValueError(f"the formula has no {options.wrt}: its names are {', '.join(nodes)}")
+        hint = " (e is 2.718… unless it is given a number)" if options.wrt == "e" else ""
+        raise ValueError(f"the formula has no {options.wrt}{hint}: it has {', '.join(nodes)}")
     invented = any(leaf.label and leaf.label not in given for leaf in graph.leaves)
     verdict = mark(graph, nodes[options.wrt], options.answer, anywhere=invented)
     print(verdict)

@@ -12,7 +12,7 @@ from importlib import import_module
 
 # What to print on a console that lacks a sign.
 _PLAIN = {"−": "-", "·": "*", "×": "*", "∂": "d", "²": "^2", "³": "^3", "Σ": "sum ", "ŷ": "y_hat"}
-_PLAIN |= {"…": "...", "→": "->", "½": "1/2"}
+_PLAIN |= {"…": "...", "→": "->", "½": "1/2", "√": "sqrt"}
 
 
 def main(argv: list[str] | None = None) -> int:
@@ -20,24 +20,11 @@ def main(argv: list[str] | None = None) -> int:
     for stream in sys.stdout, sys.stderr:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="neuron")
-    # argparse takes "-x^2" for an option, unless it holds a space.
-    words = sys.argv[1:] if argv is None else argv
-    shielded = {
-        f" {word}": word
-        for word in words
-        if re.match(r"-(?!-[a-z]|[oh]$|o\w*\.[a-z]+$)", word) and word != "--"
-    }
-    options = _parser().parse_args([f" {w}" if f" {w}" in shielded else w for w in words])
-    for name, given in vars(options).items():
-        restored = (
-            [shielded.get(w, w) for w in given]
-            if isinstance(given, list)
-            else shielded.get(given, given)
-        )
-        setattr(options, name, restored)
+    options = _read(sys.argv[1:] if argv is None else argv)
     command = getattr(import_module(f"neuron.cli.{options.module}"), options.command)
     try:
         with warnings.catch_warnings():
+            warnings.simplefilter("default", UserWarning)
             warnings.showwarning = lambda text, *_: print(f"warning: {text}", file=sys.stderr)
             status = command(options) or 0
         sys.stdout.flush()
@@ -52,6 +39,24 @@ def main(argv: list[str] | None = None) -> int:
         return 2
     except KeyboardInterrupt:
         return 130
+
+
+def _read(words: list[str]) -> argparse.Namespace:
+    # argparse would take "-x^2" for an option, but not " -x^2".
+    spaced = [
+        f" {word}" if before == "--answer" or re.match(r"-(?!-|[oh]$)", word) else word
+        for before, word in zip(["", *words], words)
+    ]
+    parser, typed = _parser(), dict(zip(spaced, words))
+    options, extra = parser.parse_known_args(spaced)
+    if options.module == "formulas" and all("=" in word and word[0] != "-" for word in extra):
+        options.numbers = [*options.numbers, *extra]  # numbers that come after an option
+    elif extra:
+        parser.error(f"unrecognized arguments: {' '.join(extra)}")
+    for name, given in vars(options).items():
+        restored = [*map(typed.get, given)] if isinstance(given, list) else typed.get(given, given)
+        setattr(options, name, restored)
+    return options
 
 
 def _spell_out(error: UnicodeError) -> tuple[str, int]:

@@ -10,7 +10,7 @@ import numpy as np
 from neuron.data import Array
 from neuron.engine import Value
 from neuron.learn.conditioning import Coordinates, Whitening, sensitivity_coordinates
-from neuron.learn.diagnosis import SEPARABLE, is_separable, is_stuck, name_redundant
+from neuron.learn.diagnosis import SEPARABLE, STUCK, is_separable, is_stuck, name_redundant
 from neuron.learn.history import History
 from neuron.learn.losses import huber
 from neuron.learn.minimizer import Point, descend
@@ -41,10 +41,7 @@ def fit(objective: Objective, steps: int | None) -> History:
     if is_separable(objective, point[0]):
         warn(SEPARABLE)
     elif finished and is_stuck(objective, point[0]):
-        warn(
-            "the fit is stuck where every row gets the same prediction: its units are saturated or "
-            "dead. Scale the features, or start from other weights or another seed"
-        )
+        warn(STUCK)
     elif finished and not search.stopped_early:
         history.converged = True
     # A network is rarely run to its minimum, so it is only worth a word if far from it.

@@ -12,6 +12,10 @@ SEPARABLE = (
     "usable, but the weights and probabilities are not. Add rows where the classes overlap, drop "
     "the feature that gives them away, or penalize the weights in the loss"
 )
+STUCK = (
+    "the fit is stuck where every row gets the same prediction: its units are saturated or dead. "
+    "Scale the features, start from other weights or another seed, or lower lr if you gave one"
+)
 
 
 def is_separable(objective: Objective, theta: Array) -> bool:

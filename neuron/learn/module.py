@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
 
 from neuron.batch.replay import Replay, replay_of
-from neuron.batch.tracing import TraceError
 from neuron.data import Array, as_table, column_names, require_finite
 from neuron.engine import Value, sigmoid
 from neuron.learn import automatic, textbook
@@ -123,7 +123,7 @@ class Module:
         try:
             result = self(row)
         except (TypeError, AttributeError) as error:
-            if len(row) > 1 or isinstance(error, TraceError):
+            if len(row) > 1 or not re.search("list|sequence", str(error)):
                 raise
             result = self(row[0])  # a model of one feature may take it bare
         return list(result) if isinstance(result, (list, tuple, np.ndarray)) else [result]

@@ -12,7 +12,7 @@ from neuron.data import Array
 from neuron.engine import NumericalError
 from neuron.learn.automatic import Search
 from neuron.learn.conditioning import equivalent_rows
-from neuron.learn.diagnosis import SEPARABLE, is_separable
+from neuron.learn.diagnosis import SEPARABLE, STUCK, is_separable, is_stuck
 from neuron.learn.history import DivergenceError, History
 from neuron.learn.objective import Objective, warn
 from neuron.learn.optimizers import SGD, Optimizer
@@ -71,6 +71,9 @@ def fit(
     first, last = costs[0], costs[-1]
     if batch_size:  # a batch's cost says little about the whole
         first, last = objective(objective.start)[0], objective(theta)[0]
+    if count > SHOWABLE_STEPS and is_stuck(objective, theta):
+        warn(STUCK)
+        return history
     if steps is None or (steps and _is_still(previous, theta, objective.start, 1e-6)):
         history.converged = _is_at_minimum(objective, theta)
     if history.converged:

@@ -51,8 +51,8 @@ def network_picture(run: Pass) -> Diagram:
 
 def _neuron_text(run: Pass, depth: int, index: int) -> Text:
     node = run.columns[depth][index]
-    bias = run.layers[depth - 1][index].b
-    if not depth or bias is None:
+    bias = run.layers[depth - 1][index].b if depth else None
+    if bias is None:
         return [(node.label or "a", style.INK), *run.value(node)]
     return [
         (f"b = {number(bias.data)}", style.INK),

@@ -170,6 +170,9 @@ class _Reader:
                     f"unknown name {name}: if you mean {'*'.join(name)}, a * is missing",
                 )
             if self.invent is None:
-                self.fail(token.place, f"{name} has no number: give it one, as in {name}=2")
+                have = f" (known: {', '.join(list(self.known)[:12])})" if self.known else ""
+                self.fail(
+                    token.place, f"unknown name {name}: no number such as {name}=2 is given{have}"
+                )
             self.known[name] = Value(self.invent(), name)
         return self.known[name]
