@@ -1,0 +1,171 @@
+import math
+import random
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pandas as pd
+import pytest
+from pytest import approx
+from support import XS, YS, random_function
+
+from neuron import NumericalError, Value, log_loss, maximum, mean_and_grad
+
+line = mean_and_grad(lambda w, b, x, y: (w * x + b - y) ** 2 / 2)
+PENALTY = 0.0
+
+
+def flat(result):
+    return [result[0], *result[1]]
+
+
+def by_graph(function, numbers, columns):
+    leaves = [Value(number) for number in numbers]
+    J = sum((function(*leaves, *row) for row in zip(*columns)), Value(0)) / len(columns[0])
+    J.backward()
+    return [J.data, *(leaf.grad for leaf in leaves)]
+
+
+@pytest.mark.parametrize("form", [list, tuple, np.array, pd.Series, lambda c: np.c_[c]])
+def test_four_rows(form):
+    assert flat(line(0.1, 0, form(XS), form(YS))) == approx([13.5375, -14.25, -4.75])
+
+
+def test_replay_and_graph_agree_on_random_expressions_and_in_their_errors():
+    failures = 0
+    for seed in range(700):
+        dice = random.Random(seed)
+        function = random_function(dice, 4, dice.randint(1, 9))
+        pool = [0.0, 1.0, -1.0, 800.0, *(dice.uniform(-1, 3) for _ in range(16))]
+        numbers, columns = dice.choices(pool, k=2), [dice.choices(pool, k=3) for _ in range(2)]
+        try:
+            expected = by_graph(lambda a, b, x, y, f=function: f(x, a, y, b), numbers, columns)
+        except NumericalError:
+            failures += 1
+            with pytest.raises(NumericalError):
+                mean_and_grad(function)(columns[0], numbers[0], columns[1], numbers[1])
+        else:
+            found = mean_and_grad(function)(columns[0], numbers[0], columns[1], numbers[1])
+            assert flat(found) == approx(expected, rel=1e-8, abs=1e-9), seed
+    assert 50 < failures < 350
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_wide_expressions_that_run_as_blocks(seed):
+    dice = random.Random(seed)
+    width, units = dice.randint(1, 6), dice.randint(1, 6)
+    count = width * units
+    picks = [
+        dice.sample(range(width), dice.choice([width, dice.randint(1, width)]))
+        for _ in range(units)
+    ]
+    shared = [dice.randrange(count) if dice.random() < 0.2 else i for i in range(count)]
+
+    def function(*arguments):
+        p, x = [arguments[i] for i in shared], arguments[count:]
+        weight = (lambda v: v * v) if seed % 3 == 0 else (lambda v: v)
+        hidden = [
+            sum(weight(p[u * width + i]) * x[i] for i in picks[u]).tanh() for u in range(units)
+        ]
+        out = sum(h * v for h, v in zip(hidden, reversed(p))) + p[0]
+        return (out - x[-1]) ** 2 * p[-1].exp() + seed % 2 * sum(v**2 for v in p)
+
+    numbers = [dice.uniform(-1, 1) for _ in range(count)]
+    columns = [[dice.uniform(-1, 1) for _ in range(5)] for _ in range(width + 1)]
+    found = mean_and_grad(function)(*numbers, *columns)
+    assert flat(found) == approx(by_graph(function, numbers, columns), rel=1e-9)
+
+
+def test_many_chunks_and_many_threads():
+    x = np.linspace(-1, 2, 25_001)
+    before = x.copy()
+
+    def run(w):
+        error = w * x + 1 - x**2
+        expected = [np.mean(error**2) / 2, np.mean(error * x), np.mean(error)]
+        return flat(line(w, 1.0, x, x**2)) == approx(expected)
+
+    with ThreadPoolExecutor(4) as pool:
+        assert all(pool.map(run, np.arange(40.0)))
+    assert (x == before).all()
+
+
+@pytest.mark.parametrize(
+    "function",
+    [
+        lambda w, x: w * x if x > 0 else w,
+        lambda w, x: w * x if w.data > 0 else w,
+        lambda w, x: max(w * x, 0),
+        lambda w, x: x * math.exp(w.data),
+        lambda w, x: x * (2 * w.data),
+        lambda w, x: x * w.data,
+        lambda w, x: x if (w * x).data == 0 else w,
+    ],
+)
+def test_a_branch_on_a_traced_value_is_refused(function):
+    with pytest.raises(TypeError, match=r"maximum.*relu"):
+        mean_and_grad(function)(1.0, [1, -1])
+
+
+def test_randomness_is_not_frozen():
+    with pytest.raises(TypeError, match="two different graphs"):
+        mean_and_grad(lambda w, x: w * x + random.random())(1.0, [1, 2])
+
+
+def test_what_is_read_from_outside_is_never_stale(monkeypatch):
+    cell, box, leaf, array = 0.0, {"k": 0.0}, Value(0), np.zeros(1)
+
+    class Settings:
+        e = 0.0
+
+    def helper(w):
+        return PENALTY * w
+
+    functions = [
+        lambda w, x: cell * w * x,
+        lambda w, x: box["k"] * w * x,
+        lambda w, x: leaf * w * x,
+        lambda w, x: leaf.data * w * x,
+        lambda w, x: array[0] * w * x,
+        lambda w, x: Settings.e * w * x,
+        lambda w, x: helper(w) * x,
+        lambda w, x: sum(PENALTY * w * each for each in [x]),
+    ]
+    costs = [mean_and_grad(function) for function in functions]
+    for new in 0.0, 1.0, 5.0:
+        cell = box["k"] = leaf.data = array[0] = Settings.e = new
+        monkeypatch.setitem(globals(), "PENALTY", new)
+        assert [flat(cost(2.0, [1.0])) for cost in costs] == [[2 * new, new]] * len(costs)
+
+
+@pytest.mark.parametrize("bad", [math.nan, math.inf])
+@pytest.mark.parametrize(
+    "function", [lambda w, x: w * x, lambda w, x: w + x.tanh(), lambda w, x: w / x, lambda w, x: w]
+)
+def test_a_missing_value_names_its_row(function, bad):
+    column = np.ones(30_000)
+    column[23_456] = bad
+    with pytest.raises(NumericalError, match="row 23456"):
+        mean_and_grad(function)(1.0, column)
+
+
+def test_bad_arguments():
+    with pytest.raises(ValueError, match="4 and 3 rows"):
+        line(0.1, 0.0, XS, YS[:3])
+    with pytest.raises(ValueError, match="empty"):
+        line(0.1, 0.0, [], [])
+    with pytest.raises(ValueError, match="2 columns"):
+        line(0.1, 0.0, np.ones((4, 2)), YS)
+    with pytest.raises(TypeError, match="real number"):
+        line(0.1, 0.0, ["1", "2"], [1, 2])
+    with pytest.raises(NumericalError, match="nan"):
+        line(math.nan, 0.0, XS, YS)
+    with pytest.raises(NumericalError, match=r"row 1 .*log\(-1.0\)"):
+        mean_and_grad(lambda w, x: (w * x).log())(1.0, [1, -1])
+
+
+def test_edge_cases():
+    assert mean_and_grad(lambda a, b: maximum(a, b) * a)(3, 2) == (9, (6, 0))
+    assert mean_and_grad(lambda w, x: 5)(1, [1]) == (5, (0,))
+    assert mean_and_grad(lambda w, x: w**x)(0, [0, 1, 2]) == (approx(1 / 3), (approx(1 / 3),))
+    far_out = mean_and_grad(lambda w, x, y: log_loss((w * x).sigmoid(), y))
+    assert far_out(60, [1], [0]) == (60, (1,))

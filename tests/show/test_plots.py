@@ -1,0 +1,68 @@
+import os
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from matplotlib.figure import Figure
+from pytest import approx
+from support import HOUSES, XS, YS, D, values
+
+from neuron import Neuron, plot_cost, plot_fit, plot_history, plot_rates
+
+
+def labelled(figure):
+    return {line.get_label(): line.get_xydata() for line in figure.axes[0].lines}
+
+
+def test_plot_fit():
+    model = Neuron(w=0.1, bias=False)
+    history = model.fit(XS, YS, lr=0.1, steps=3)
+    figure = plot_fit(model, XS, YS, history)
+    assert labelled(figure)["prediction"][-1] == approx([4, 4 * 1.9703125])
+    assert labelled(figure)["earlier steps"][-1] == approx([4, 0.4])
+    assert figure.axes[0].collections[0].get_segments()[0][:, 1] == approx([2, 1.9703125])
+
+
+def test_the_parabola_and_its_tangent():
+    lines = labelled(plot_cost(Neuron(w=0.25, bias=False), XS, YS))
+    (w, cost), tangent = next(iter(lines.values())).T, lines["tangent at 0.25: slope −13.125"]
+    assert cost == approx(3.75 * (w - 2) ** 2)
+    assert tangent[:, 1] == approx(11.484375 - 13.125 * (tangent[:, 0] - 0.25))
+
+
+def test_the_path_over_two_parameters():
+    model = Neuron()
+    history = model.fit(*D, lr=0.1, steps=5)
+    lines = labelled(plot_cost(model, *D, history))
+    assert lines["steps"] == approx(np.array(history.parameters))
+    assert lines["lowest cost"][0] == approx([2, 1])
+    with pytest.raises(ValueError, match="one or two"):
+        plot_cost(Neuron(2), [[1, 2]], [1])
+
+
+@pytest.mark.parametrize("data", [D, HOUSES, (np.array(XS) * 1e-6, YS)])
+@pytest.mark.parametrize("trained", [False, True])
+def test_the_three_rates_are_what_they_say(data, trained):
+    model = Neuron()
+    if trained:
+        model.fit(*data)
+    small, right, large = (axes.lines[0].get_ydata() for axes in plot_rates(model, *data).axes)
+    assert right[-1] < small[-1] < small[0] < large[-1]
+
+
+def test_plots_leave_everything_else_alone():
+    x = pd.Series(np.linspace(0, 1, 20_000), name=r"$\price_{")
+    model = Neuron()
+    history = model.fit(x, 2 * x)
+    before, figure = values(model), Figure()
+    assert plot_history(history, ax=figure.add_subplot(), path="h.pdf") is figure
+    for plot in plot_fit, plot_cost, plot_rates:
+        assert all(
+            a.get_xlabel() and a.get_ylabel() for a in plot(model, x, 2 * x, path="p.png").axes
+        )
+    assert plot_fit(model, x, 2 * x).axes[0].get_xlabel() == x.name
+    assert (values(model), sorted(os.listdir())) == (before, ["h.pdf", "p.png"])
+    assert Path("p.png").read_bytes().startswith(b"\x89PNG")
+    with pytest.raises(ValueError, match=r"\.png"):
+        plot_history(history, path="h.txt")

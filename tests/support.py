@@ -1,0 +1,71 @@
+"""Data, random graphs and readers that several test files use."""
+
+import os
+import shutil
+from functools import cache
+from pathlib import Path
+from xml.etree import ElementTree
+
+import pytest
+
+from neuron import Value
+from neuron.engine import OPS
+
+ROOT = Path(__file__).parent.parent
+XS, YS = [1, 2, 3, 4], [2, 4, 6, 8]
+D = [1, 2, 3, 4], [3, 5, 7, 9]
+HOUSES = [800, 1200, 1500, 2100], [170, 240, 310, 420]
+LABELS = ["w\\", "<w> <b>", "w_{1}", "x<0", "\\nabla", "a & b", '"q"', "\\N", "&amp;", "]", "a:b|c"]
+
+
+def four_rows():
+    w, b = Value(0.1, "w"), Value(0.0, "b")
+    return sum((w * x + b - y) ** 2 for x, y in zip(XS, YS)) / 8, w, b
+
+
+def eggs(bias=1.0):
+    w, x, b, y = Value(10, "w"), Value(3, "x"), Value(bias, "b"), Value(30, "y")
+    return (w * x + b - y) ** 2 / 2, w, x, b, y
+
+
+def values(model):
+    return [parameter.data for parameter in model.parameters()]
+
+
+def random_function(dice, inputs, size):
+    """A function of that many inputs, made of any operations in the table."""
+    operations = [*OPS.values(), *[OPS[name] for name in ("add", "sub", "mul")] * 4]
+    plan = []
+    for count in range(inputs, inputs + size):
+        op = dice.choice(operations)
+        picks = [count - 1 if dice.random() < 0.7 else dice.randrange(count)]
+        if len(op.derivatives) == 2:
+            literal = dice.choice([0.0, 1.0, 2.0, 3.0, -1.0, 0.5, -2.5])
+            picks.append(literal if dice.random() < 0.3 else dice.randrange(count))
+            dice.shuffle(picks)
+        plan.append((op, picks))
+
+    def function(*arguments):
+        @cache
+        def result(index):  # only what the last step needs is computed
+            if index < inputs:
+                return arguments[index]
+            op, picks = plan[index - inputs]
+            return op(*[pick if isinstance(pick, float) else result(pick) for pick in picks])
+
+        return result(inputs + size - 1)
+
+    return function
+
+
+def svg_texts(diagram):
+    root = ElementTree.fromstring(diagram.pipe("svg"))
+    return [each.text.replace("\xa0", " ").strip() for each in root.findall(".//{*}text")]
+
+
+def program(*names, install):
+    """The path of a program that some tests need. CI installs them all, so it never skips."""
+    path = next(filter(None, map(shutil.which, names)), None)
+    if path is None:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"needs {names[0]}: {install}")
+    return path

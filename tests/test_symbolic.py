@@ -1,0 +1,69 @@
+import random
+
+import pytest
+from pytest import approx
+from support import four_rows, random_function
+
+from neuron import NumericalError, Value, grad
+
+
+def test_grad_gives_values_and_changes_no_grad():
+    J, w, b = four_rows()
+    dw, db, unused = grad(J, [w, b, Value(1)])
+    assert (dw.data, db.data, unused.data) == approx((-14.25, -4.75, 0))
+    assert [each.data for each in grad(dw, [w, b])] == approx([7.5, 2.5])
+    assert w.grad == J.grad == 0
+
+
+def test_higher_derivatives_at_zero():
+    x = Value(0)
+    slope, found = x**2, []
+    for _ in range(4):
+        (slope,) = grad(slope, [x])
+        found.append(slope.data)
+    assert found == [0, 2, 0, 0]
+
+
+def test_a_gradient_keeps_its_number_when_a_leaf_is_updated():
+    w, b = Value(2), Value(5)
+    dw, db = grad(w * b, [w, b])
+    w.data -= dw.data
+    assert db.data == 2
+
+
+def test_variables_that_happen_to_be_0_or_1_are_not_folded():
+    x, one, zero = Value(3), Value(1), Value(0)
+    (slope,) = grad(x * one * 2 + x * zero + x**zero, [x])
+    assert [each.data for each in grad(slope, [one, zero])] == approx([2, 1 + 1 / 3])
+
+
+def test_extreme_constants_do_not_underflow():
+    w = Value(1e300)
+    assert grad((w * 1e-200 * 1e-200).log(), [w])[0].data == approx(1e-300, abs=0)
+
+
+def test_errors():
+    w = Value(0, "w")
+    with pytest.raises(NumericalError, match="sqrt"):
+        grad(w.sqrt(), [w])
+    y = w * w
+    w.data = 1
+    with pytest.raises(ValueError, match=r"w has changed.*forward pass again"):
+        grad(y, [w])
+    with pytest.raises(TypeError, match="Values"):
+        grad(y, [1.0])
+
+
+def test_grad_agrees_with_backward_on_random_graphs():
+    compared = 0
+    for seed in range(400):
+        dice = random.Random(seed)
+        leaves = [Value(dice.uniform(0.2, 2)) for _ in range(3)]
+        try:
+            result = random_function(dice, 3, 8)(*leaves)
+            result.backward()
+        except NumericalError:
+            continue
+        assert [g.data for g in grad(result, leaves)] == approx([v.grad for v in leaves], rel=1e-9)
+        compared += 1
+    assert compared > 200
