@@ -31,6 +31,8 @@ def fit(options: Namespace) -> None:
         for row in np.flatnonzero(complete & (data[:, -1] != 0) & (data[:, -1] != 1))[:1]:
             where = f"Line {table.line(row)}, column {target!r}"
             raise ValueError(f"{where}: --logistic needs 0 or 1, not {data[row, -1]:g}.")
+    elif len(data) > 9 and np.isin(data[complete, -1], (0, 1)).all():
+        _note(f"{target} is always 0 or 1: add --logistic to predict a probability.")
     if not complete.any():
         raise ValueError("Every row has a missing value. Choose fewer columns with --features.")
     data = data if complete.all() else data[complete]

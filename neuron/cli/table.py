@@ -4,6 +4,7 @@ import math
 import re
 import unicodedata
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import dropwhile, islice
 from os import PathLike
@@ -116,7 +117,7 @@ def read_table(path: str | PathLike[str]) -> Table:
     if plain and (grid := read_plain(lines, separator, len(names))) is not None:
         table.lines = range(start, start + len(grid))
         for position, (name, values) in enumerate(zip(names, grid.T)):
-            table.add(position, name, values, numeric=not np.isnan(values).all())
+            table.add(position, name, values, numeric=True)
     else:
         rows = split(progress(lines, "Reading", " lines", len(lines)), separator, start)
         read_columns(table, data_rows(list(rows), header, names, notes), names, usual_mark)
@@ -152,19 +153,32 @@ def read_lines(path: str | PathLike[str]) -> list[str]:
 
 
 def read_plain(lines: list[str], separator: str, width: int) -> np.ndarray | None:
-    """The quick way, for lines of nothing but plain numbers. None if they are anything else."""
+    """The quick way, for lines of plain numbers and plain gaps. None if they are anything else."""
     if not all(map(str.strip, lines)):
         return None
     delimiter = None if separator in SPACES else separator
+    inside = f"[^{re.escape(separator)}\n]"
+    gap = re.compile(rf"(?<!{inside})(?:NA|\?|)(?!{inside})" if delimiter else r"(?<!\S)NA(?!\S)")
+
+    def load(block: list[str]) -> np.ndarray:
+        with suppress(ValueError):
+            return np.loadtxt(block, comments=None, delimiter=delimiter, ndmin=2)
+        block = gap.sub("nan", "\n".join(block)).split("\n")
+        return np.loadtxt(block, comments=None, delimiter=delimiter, ndmin=2)
+
     starts = range(0, len(lines), BLOCK)
     try:
-        blocks = (lines[n : n + BLOCK] for n in progress(starts, "Reading", " blocks", len(starts)))
         grid = np.vstack(
-            [np.loadtxt(b, comments=None, delimiter=delimiter, ndmin=2) for b in blocks]
+            [
+                load(lines[n : n + BLOCK])
+                for n in progress(starts, "Reading", " blocks", len(starts))
+            ]
         )
     except ValueError:
         return None
-    return grid if grid.shape[1] == width and not np.isinf(grid).any() else None
+    gaps = np.isnan(grid)
+    has_blanks = gaps.any() and (gaps.all(axis=0).any() or gaps.all(axis=1).any())
+    return None if grid.shape[1] != width or has_blanks or np.isinf(grid).any() else grid
 
 
 def data_rows(

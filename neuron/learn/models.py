@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
+from neuron.batch.replay import Replay
 from neuron.engine import OPS, Value
 from neuron.learn.module import Module, require_count
 from neuron.learn.objective import Shape
@@ -40,18 +42,29 @@ class BuiltIn(Module):
             )
         return row
 
-    def parameters(self) -> list[Value]:
-        if type(self) not in BUILT_IN:
-            return super().parameters()
+    def _slots(self) -> list[Value]:
         neurons = [neuron for column in self._columns() for neuron in column]
         return [p for neuron in neurons for p in (*neuron.w, neuron.b) if p is not None]
+
+    def parameters(self) -> list[Value]:
+        return (
+            list(dict.fromkeys(self._slots())) if type(self) in BUILT_IN else super().parameters()
+        )
 
     def _shape(self) -> Shape | None:
         if type(self) not in BUILT_IN:  # a subclass may compute anything
             return None
-        columns = self._columns()
-        last = columns[-1][0]
-        return Shape([len(column) for column in columns], last.b is not None, last.activation)
+        columns, slots = self._columns(), self._slots()
+        kinds = [{(n.activation, n.b is not None) for n in column} for column in columns]
+        if len(set(slots)) < len(slots) or max(map(len, kinds)) > 1:  # altered by hand
+            return None
+        activations, biases = zip(*(kind.pop() for kind in kinds))
+        sizes = tuple(map(len, columns))
+        return Shape(sizes, biases[0], activations) if len(set(biases)) == 1 else None
+
+    def _predictor(self, width: int) -> Replay:
+        shape = self._shape()
+        return _predictor_for(width, shape) if shape else super()._predictor(width)
 
 
 class Neuron(BuiltIn):
@@ -164,6 +177,16 @@ class MLP(BuiltIn):
 
 
 BUILT_IN = (Neuron, Layer, MLP)
+
+
+@lru_cache(maxsize=16)
+def _predictor_for(width: int, shape: Shape) -> Replay:
+    """Models of one shape have one trace, so predicting row by row need not trace each time."""
+    model = MLP(width, shape.sizes, seed=0)
+    for column, activation in zip(model._columns(), shape.activations):
+        for neuron in column:
+            neuron.activation, neuron.b = activation, neuron.b if shape.bias else None
+    return Module._predictor(model, width)
 
 
 def _number(parts: Sequence[Module]) -> None:

@@ -14,7 +14,7 @@ from neuron.engine import Value, sigmoid
 from neuron.learn import automatic, textbook
 from neuron.learn.history import History
 from neuron.learn.losses import Loss, half_mse, label_loss, log_loss
-from neuron.learn.objective import Objective, Shape
+from neuron.learn.objective import Objective, Shape, numbers_of
 from neuron.learn.optimizers import SGD, Optimizer
 
 
@@ -90,7 +90,7 @@ class Module:
         """One prediction a row: shape (n,) for one output, else (n, outputs)."""
         features = self._features(X)
         require_finite(features, "X", self.names)
-        numbers = np.array([Value(parameter.data).data for parameter in self.parameters()])
+        numbers = numbers_of(self.parameters())
         outputs = self._predictor(features.shape[1]).rows(numbers, features.T)
         return outputs.T if len(outputs) > 1 else outputs.ravel()
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from neuron.batch.replay import Replay
 from neuron.data import Array, require_finite
-from neuron.engine import Value
+from neuron.engine import NumericalError, Value
 from neuron.learn.history import ConvergenceWarning, History
 from neuron.learn.losses import Loss, half_mse, huber, label_loss, log_loss, mse
 
@@ -18,9 +18,13 @@ from neuron.learn.losses import Loss, half_mse, huber, label_loss, log_loss, mse
 class Shape(NamedTuple):
     """A built-in model. Its parameters run layer by layer, each neuron's weights then its bias."""
 
-    sizes: list[int]
+    sizes: tuple[int, ...]
     bias: bool
-    output: str
+    activations: tuple[str, ...]
+
+    @property
+    def output(self) -> str:
+        return self.activations[-1]
 
 
 class Objective:
@@ -37,7 +41,7 @@ class Objective:
         shape: Shape | None,
     ) -> None:
         self.parameters, self.names, self.shape = parameters, names, shape
-        self.start = np.array([Value(parameter.data).data for parameter in parameters])
+        self.start = numbers_of(parameters)
         self.stored = False
         rows, self.width = features.shape
         # Our own copy, with a feature or a target in each row. A wide table is only ever read by
@@ -58,7 +62,7 @@ class Objective:
 
     @property
     def is_neuron(self) -> bool:
-        return self.shape is not None and self.shape.sizes == [1]
+        return self.shape is not None and self.shape.sizes == (1,)
 
     @property
     def output(self) -> str:
@@ -84,6 +88,13 @@ class Objective:
         for parameter, number in zip(self.parameters, theta.astype(float).tolist()):
             parameter.data = number
         self.stored = True
+
+
+def numbers_of(parameters: list[Value]) -> Array:
+    numbers = np.array([parameter.data for parameter in parameters])
+    for index in np.flatnonzero(~np.isfinite(numbers))[:1]:
+        raise NumericalError(f"the parameter {parameters[index]!r} is not finite")
+    return numbers
 
 
 def warn(message: str) -> None:

@@ -18,8 +18,8 @@ def network_picture(run: Pass) -> Diagram:
     for i in range(len(run.layers)):
         while counts[i] * counts[i + 1] > _MOST_WEIGHTS:
             counts[i + (counts[i + 1] >= counts[i])] -= 1
-    height = max(22 * max(n, m) * (min(n, m) + 1) for n, m in pairwise(counts))
-    height = max(height, max(counts) * (84 if run.gradients else 62))
+    height = max(26 * max(n, m) * (min(n, m) + 1) for n, m in pairwise(counts))
+    height = max(height, max(counts) * (90 if run.gradients else 80))
     # For each column, the height of each neuron that is shown.
     places = [
         {index: (i + 0.5) * height / count for i, index in enumerate(some(len(column), count))}

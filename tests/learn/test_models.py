@@ -148,3 +148,11 @@ def test_copies(clone):
     model = Neuron(2)
     model.fit(FRAME, PRICES)
     assert (values(clone(model)), clone(model).names) == (values(model), model.names)
+
+
+def test_tied_weights_count_once():
+    model = Neuron(2)
+    model.w[1] = model.w[0]
+    model.fit([[1, 0], [0, 2], [3, 1]], [3, 5, 9])
+    assert values(model) == approx([2, 1])
+    assert model.predict([[1, 1]]) == approx([5])
