@@ -1,0 +1,45 @@
+import ast
+import subprocess
+import sys
+
+from support import ROOT
+
+import neuron
+
+LAYERS = [
+    "engine",
+    "symbolic data files progress text",
+    "batch",
+    "learn",
+    "show",
+    "cli",
+    "__main__",
+]
+
+
+def test_imports_point_down_only():
+    level = {name: index for index, names in enumerate(LAYERS) for name in names.split()}
+    package = ROOT / "neuron"
+    for path in {*package.rglob("*.py")} - {package / "__init__.py"}:
+        own = path.relative_to(package).parts[0].removesuffix(".py")
+        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+            if not isinstance(node, (ast.Import, ast.ImportFrom)):
+                continue
+            prefix = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
+            for first, *rest in ((prefix + alias.name).split(".") for alias in node.names):
+                if first == "neuron":
+                    other = rest[0] if rest else "show"  # the public names reach that far up
+                    assert other == own or level[other] < level[own], (path, other)
+
+
+def test_training_loads_nothing_heavy():
+    code = "import neuron, sys; neuron.Neuron().fit([1, 2], [1, 2]); print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", code], cwd=ROOT, text=True).split()
+    assert not {"graphviz", "matplotlib", "tabulate", "tqdm", "neuron.show"} & {*loaded}
+
+
+def test_every_public_name_is_in_the_manual():
+    manual = (ROOT / "docs" / "api.md").read_text(encoding="utf-8")
+    for name in neuron.__all__:
+        assert getattr(neuron, name).__doc__
+        assert f"`{name}" in manual
