@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from neuron.data import Array
 from neuron.engine import Value
-from neuron.show.graph import Graph
+from neuron.show.graph import Graph, arrows
 
 _NUDGES = 16  # sizes tried for each leaf
 _AT_ONCE = 64  # leaves nudged in one pass over the graph
@@ -31,6 +32,11 @@ def measure(graph: Graph, leaves: list[Value]) -> list[Slope]:
     claimed, numbers = graph.gradients, graph.numbers
     # How far rounding can move the output: each node's own rounding, times its gradient.
     rounding = 4 * np.finfo(float).eps * sum(abs(claimed[n] * v) for n, v in numbers.items())
+    # Where paths cancel, as in x / x, the gradient itself is only as exact as its largest parts.
+    parts = defaultdict(float, {graph.root: 1.0})
+    for node in graph.inner:
+        for each, local in arrows(node):
+            parts[each] += parts[node] * abs(local)
     slopes = []
     for start in range(0, len(leaves), _AT_ONCE):
         group = leaves[start : start + _AT_ONCE]
@@ -43,7 +49,8 @@ def measure(graph: Graph, leaves: list[Value]) -> list[Slope]:
         with np.errstate(all="ignore"):
             below, middle, above = _run(graph, moved) + np.zeros((3, *nudges.shape))
             for leaf, *sides, nudge in zip(group, middle - below, above - middle, nudges):
-                slopes.append(_judge(claimed[leaf], np.array(sides) / nudge, rounding / nudge))
+                noise = rounding / nudge + 1e-15 * parts[leaf]
+                slopes.append(_judge(claimed[leaf], np.array(sides) / nudge, noise))
     return slopes
 
 
@@ -66,7 +73,7 @@ def _judge(claimed: float, sides: Array, noise: Array) -> Slope:
     bend = abs(np.diff(central, append=np.inf))
     gap = abs(right - left) / 2
     error = np.nan_to_num(np.minimum(bend, np.roll(bend, 1)) + noise, nan=np.inf)
-    clear = np.flatnonzero(noise <= 1e-7 * abs(claimed))
+    clear = np.flatnonzero(noise <= 1e-5 * abs(claimed))
     best = clear[0] if claimed and len(clear) else np.argmin(error + np.nan_to_num(gap))
     allowed = 2 * error[best] + 1e-6 * abs(claimed)
     miss = abs(central[best] - claimed)

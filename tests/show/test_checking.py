@@ -17,12 +17,12 @@ def test_right_gradients_pass_at_any_scale():
             verdict = check(J)
         except NumericalError:
             continue
-        at_a_corner = any(leaf.data == 0 for leaf in leaves)
-        assert verdict or at_a_corner, (seed, verdict)
+        assert verdict, (seed, verdict)
     assert check(eggs(0)[0])
     assert check(MLP(2, [9, 6, 1], seed=0).cost([[1, 2], [0, 1]], [1, 0]))
     assert "kink" in str(check(Value(0).relu()))
     assert check(Value(0) ** 3)
+    assert all(check((x := Value(n * 1.1e-7)).sin() / x.tanh() * 3) for n in range(1, 30))
 
 
 @pytest.mark.parametrize("size", [1e-9, 1, 1e9])
