@@ -53,9 +53,8 @@ def require_finite(table: Array, name: str, column_names: Sequence[str] | None =
 
 
 def column_names(data: Any) -> list[str] | None:
-    """The names that a pandas object gives its columns, unless they are just 0, 1, 2, ..."""
+    """The names that a pandas object gives its columns."""
     if hasattr(data, "columns"):
-        names = list(data.columns)
-        return None if names == list(range(len(names))) else [str(name) for name in names]
+        return [str(name) for name in data.columns]
     name = getattr(data, "name", None)
     return [name] if isinstance(name, str) else None

@@ -64,7 +64,8 @@ class Op:
         else:
             result = _or_nan(self.forward, x, y)
             if not (isfinite(result) and isfinite(x) and isfinite(y or 0.0)):
-                raise NumericalError(f"{self.describe(x, y)} has no finite real value")
+                fault = "is not from 0 to 1" if self is _probability else "has no finite real value"
+                raise NumericalError(f"{self.describe(x, y)} {fault}")
         if left is None and right is None:
             return result
         node = _blank(Value)
@@ -120,7 +121,7 @@ div: Op = Op("div", operator.truediv, np.divide,
              lambda x, y: 1 / y, lambda x, y: -(x / y / y), text="{0} / {1}", binding=(2, 2, 3))
 # A plain exponent of 0 is set apart, since x⁰ is flat even at 0, where x⁻¹ has no value.
 power: Op = Op("pow", math.pow, np.power,
-               lambda x, n: 0.0 if type(n) is not Value and n == 0 else n * x ** (n - 1),
+               lambda x, n: n * x ** (n - 1) if not isinstance(n, (int, float)) or n else 0.0,
                lambda x, n: _times_log(power(x, n), x), text="{0}^{1}", binding=(3, 4, 3))
 neg: Op = Op("neg", operator.neg, np.negative, lambda x: -1.0, text="−{0}", binding=(2, 2))
 pos: Op = Op("pos", operator.pos, np.positive, lambda x: 1.0, text="{0}")
@@ -157,6 +158,9 @@ _sigmoid_slope: Op = Op("sigmoid_slope", lambda x: (e := math.exp(-abs(x))) / (1
 _tanh_slope: Op = Op("tanh_slope", lambda x: math.cosh(min(abs(x), 700)) ** -2,
                      lambda x: (1 / np.cosh(np.minimum(abs(x), 700))) ** 2,
                      lambda x: -2 * tanh(x) * _tanh_slope(x), text="1 − tanh({0})²", binding=(1, 0))
+# This one passes a number from 0 to 1 through, and has no value for any other.
+_probability: Op = Op("probability", lambda p: p + 0 * math.sqrt(p * (1 - p)),
+                      lambda p: p + 0 * np.sqrt(p * (1 - p)), lambda p: 1.0, text="{0}")
 # fmt: on
 
 

@@ -62,6 +62,7 @@ def _is_plain(thing: Any, reads: list[tuple[Function, Any]], seen: set[Function]
         if name not in thing.__globals__ and name not in _PURE_NAMES:
             return False
     reads += [(read, read()) for read in readers]
+    reads.append((lambda: thing.__code__, thing.__code__))  # a notebook's autoreload swaps it
     return all(_is_plain(read(), reads, seen) for read in readers)
 
 

@@ -43,7 +43,8 @@ def mean_and_grad(function: Function) -> Callable[..., tuple[float, tuple[float,
         known = traces.get(layout)
         if known is None or not known.unchanged():
             unchanged = never if known and known.unchanged is never else watch(function)
-            known = traces[layout] = _Trace(unchanged, _trace(function, layout))
+            trusted = known is not None or unchanged is not never
+            known = traces[layout] = _Trace(unchanged, _trace(function, layout, trusted))
         replay = known.replay
         for index in replay.unguarded_columns:
             require_finite(columns[index], f"data column {index + 1}")
@@ -73,11 +74,11 @@ def _convert(argument: Any, name: str) -> float | Array:
     return table[:, 0].view(_FLOAT)
 
 
-def _trace(function: Function, layout: tuple[type, ...]) -> Replay:
+def _trace(function: Function, layout: tuple[type, ...], trusted: bool) -> Replay:
     parameters = unknowns(len(layout) - layout.count(np.ndarray))
 
     def on_row(row: list[Value]) -> list[Value]:
         sources = iter(parameters), iter(row)
         return [function(*[next(sources[kind is np.ndarray]) for kind in layout])]
 
-    return replay_of(on_row, parameters, layout.count(np.ndarray))
+    return replay_of(on_row, parameters, layout.count(np.ndarray), trusted)

@@ -11,30 +11,45 @@ import numpy as np
 from neuron.batch.kernel import Kernel
 from neuron.batch.tracing import Ref, Tape, record, trace, unknowns
 from neuron.data import Array
-from neuron.engine import Function, NumericalError, Value, add, div, mul, neg, power, sub
+from neuron.engine import Function, NumericalError, Op, Value, add, div, mul, neg, power, sub
 from neuron.symbolic import differentiate
 
 Columns = Array | Sequence[Array]  # a list of columns, or an array with one in each row
 Numbers = Array | Sequence[float]
 
 
-def replay_of(function: Function, parameters: Sequence[Value], n_columns: int) -> Replay:
-    """The replay of `function(row)`. Equal traces share one, so it is compiled once."""
+def replay_of(
+    function: Function, parameters: Sequence[Value], n_columns: int, trusted: bool = False
+) -> Replay:
+    """The replay of `function(row)`. Equal traces share one, so it is compiled once.
+
+    Unless it is `trusted` to do the same each time, it is traced again to see that it does.
+    """
     tape = trace(function, parameters, n_columns)
-    replay = _replay(tape)
-    if not replay.repeatable and trace(function, parameters, n_columns) != tape:
-        raise TypeError(
-            "the function gave two different graphs for one row, so it cannot stand for all rows: "
-            "pass what varies, such as random noise, as a data column"
-        )
-    replay.repeatable = True
-    return replay
+    for _ in range(0 if trusted else 1 + min(30, 400 // (1 + len(tape.steps)))):
+        if trace(function, parameters, n_columns) != tape:
+            raise TypeError(
+                "the function gave two different graphs for one row, so it cannot stand for all "
+                "rows: make layers in __init__, and pass random noise as a data column"
+            )
+    return _replay(tape)
 
 
 class Replay:
     def __init__(self, tape: Tape) -> None:
         self.tape = tape
-        self.repeatable = False
+
+    def before(self, op: Op) -> Replay | None:
+        """If every output comes from `op`, the replay of what goes into it."""
+        steps = [self.tape.steps[int(r[1:])] for r in map(str, self.tape.outputs) if r[0] == "v"]
+        inputs = tuple(step[1] for step in steps if step[0] is op)
+        whole = len(inputs) == len(self.tape.outputs)
+        return _replay(self.tape._replace(outputs=inputs)) if whole else None
+
+    @cached_property
+    def degree(self) -> float:
+        """As a polynomial in the parameters."""
+        return self.tape.degree("p")
 
     def rows(self, parameters: Numbers, columns: Columns) -> Array:
         """Each output in each row, with shape (outputs, rows)."""

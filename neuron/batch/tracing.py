@@ -18,8 +18,8 @@ class _Untouchable(Unknown):
 
     def _refuse(self, *_: object) -> NoReturn:
         raise TypeError(
-            "this function is traced once for all rows, so it cannot branch on a Value or read "
-            "its .data: use maximum, minimum, abs or relu in place of `if`, max() and min()"
+            "this function is traced once for all rows, so it cannot branch on a Value, look it "
+            "up, read its .data or call grad: use maximum, minimum, abs or relu in place of `if`"
         )
 
     __bool__ = __float__ = __int__ = __round__ = __neg__ = __abs__ = _refuse
@@ -28,10 +28,17 @@ class _Untouchable(Unknown):
     __radd__ = __rsub__ = __rmul__ = __rtruediv__ = __rpow__ = _refuse
 
     def __repr__(self) -> str:
-        return "<data of a traced Value>"
+        return "<traced>"
 
 
 _UNKNOWN = _Untouchable()
+
+
+class _Datum(Value):
+    """A row's number while it is traced. As the key of a dict, it would silently match nothing."""
+
+    __slots__ = ()
+    __hash__: Any = _UNKNOWN._refuse
 
 
 def unknowns(count: int) -> list[Value]:
@@ -84,7 +91,12 @@ def trace(function: Function, parameters: Sequence[Value], n_columns: int) -> Ta
     try:
         for each in parameters:
             each._data = _UNKNOWN
-        return record(function(row), parameters, row)
+        for each in row:
+            each.__class__ = _Datum
+        outputs = function(row)
+        for each in row:
+            each.__class__ = Value
+        return record(outputs, parameters, row)
     finally:
         for each, number in zip(parameters, numbers):
             each._data = number

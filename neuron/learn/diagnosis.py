@@ -2,7 +2,9 @@
 
 import numpy as np
 
+from neuron.batch.replay import Replay
 from neuron.data import Array
+from neuron.engine import sigmoid, tanh
 from neuron.learn.conditioning import Whitening
 from neuron.learn.objective import Objective
 
@@ -16,36 +18,44 @@ STUCK = (
     "the fit is stuck where every row gets the same prediction: its units are saturated or dead. "
     "Scale the features, start from other weights or another seed, or lower lr if you gave one"
 )
+_CERTAIN = 11.5  # a logit this large is a probability within 1e-5 of 0 or 1
 
 
 def is_separable(objective: Objective, theta: Array) -> bool:
-    """Whether some direction of a neuron's weights moves only rows that are already certain."""
-    lowest = {"sigmoid": 0.0, "tanh": -1.0}.get(objective.output)
-    if lowest is None or not objective.is_neuron:
+    """Whether some direction of the parameters moves only rows that are already certain."""
+    if objective.is_penalized or objective.output in ("linear", "relu"):
         return False
-    bias = len(theta) > objective.width
+    features, targets = np.split(objective.table, [objective.width])
+    for op, lowest, gain in (sigmoid, 0, 1), (tanh, -1, 2):
+        logits = objective.predictor().before(op)
+        if logits is None or logits.degree > 1:
+            continue
+        for index, (z, y) in enumerate(zip(logits.rows(theta, features), targets)):
+            certain = (z > _CERTAIN / gain) & (y >= 1) | (z < -_CERTAIN / gain) & (y <= lowest)
+            if certain.any() and _pins_less(logits.gradients[index], theta, features, ~certain):
+                return True
+    return False
 
-    def rank(features: Array) -> int:
-        return len(Whitening(features, bias).matrix().T)
 
-    features = objective.table[:-1]
-    predictions = objective.predictor().rows(theta, features)[0]
-    unsure = np.flatnonzero((predictions > lowest + 1e-5) & (predictions < 1 - 1e-5))
-    if len(unsure) in (0, len(predictions)) or not objective.has_built_in_loss:
-        return not len(unsure)
-    few = unsure[:: 1 + len(unsure) // (4 * len(theta))]  # these often settle it
-    return rank(features[:, few]) < len(theta) and rank(features[:, unsure]) < rank(features)
+def _pins_less(gradient: Replay, theta: Array, features: Array, chosen: Array) -> bool:
+    """Whether the chosen rows pin down fewer directions of the parameters than all rows do."""
+
+    def rank(rows: Array | slice) -> int:
+        return len(Whitening(gradient.rows(theta, features[:, rows])[1:], False).matrix().T)
+
+    rows, most = np.flatnonzero(chosen), sum(ref != 0.0 for ref in gradient.tape.outputs[1:])
+    few = rows[:: 1 + len(rows) // (4 * len(theta))]  # these often settle it
+    return not len(rows) or (rank(few) < most and rank(rows) < rank(slice(None)))
 
 
 def is_stuck(objective: Objective, theta: Array) -> bool:
     """Whether the targets vary but the predictions cannot, since no gradient gets through."""
-    if objective.shape and len(objective.shape.sizes) == 1 and objective.output != "relu":
+    if objective.has_one_layer and objective.output != "relu":
         return False
     features, targets = np.split(objective.sample(200), [objective.width])
-    predictor = objective.predictor()
-    if predictor.tape.degree("p") <= 1 or not np.ptp(features, axis=1).any():
+    if objective.is_linear or objective.is_penalized or not np.ptp(features, axis=1).any():
         return False
-    spread = np.ptp(predictor.rows(theta, features), axis=1).max()
+    spread = np.ptp(objective.predictor().rows(theta, features), axis=1).max()
     return bool(spread < 1e-6 * np.ptp(targets, axis=1).max())
 
 
@@ -57,6 +67,6 @@ def name_redundant(whitening: Whitening, names: list[str] | None) -> str:
     }
     faults = [f"{', '.join(labels[which])}: {kind}" for kind, which in kinds.items() if which.any()]
     return (
-        f"the data cannot settle the weights of some features ({'; '.join(faults)}). The "
-        "predictions are right, but other weights fit equally well: drop a feature or add rows"
+        f"the data cannot settle the weights of some features ({'; '.join(faults)}). That does not "
+        "harm the predictions, but other weights fit equally well: drop a feature or add rows"
     )

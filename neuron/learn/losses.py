@@ -3,9 +3,25 @@
 from collections.abc import Callable
 from typing import Any
 
-from neuron.engine import Value, log, maximum, minimum, sigmoid, softplus
+import numpy as np
+
+from neuron.data import Array
+from neuron.engine import OPS, Function, Value, log, maximum, minimum, sigmoid, softplus
 
 Loss = Callable[[Any, Any], Value]
+_probability, _step = OPS["probability"], OPS["step"]
+
+
+class Call(Value):
+    """The result of `function(*arguments)`, which a diagram shows as one step called `text`."""
+
+    __slots__ = ("arguments", "function", "text")
+    binding = (4, 0, 0)
+
+    def __init__(self, result: Value, text: str, function: Function, *arguments: Any) -> None:
+        for slot in Value.__slots__:
+            setattr(self, slot, getattr(result, slot))
+        self.text, self.function, self.arguments = text, function, arguments
 
 
 def half_mse(prediction: Value, target: Value | float) -> Value:
@@ -22,26 +38,53 @@ def huber(prediction: Value, target: Value | float, delta: float = 1.0) -> Value
     """`half_mse` for errors up to `delta`, and a straight line beyond, so outliers pull less."""
     if not delta > 0:
         raise ValueError(f"delta must be above 0, not {delta}")
-    error = prediction - target
-    clipped: Value = minimum(maximum(error, -delta), delta)
-    return clipped * (error - clipped / 2)
+    return _huber(prediction - target, delta)
+
+
+def _huber(error: Any, delta: float) -> Value:
+    clipped = minimum(maximum(error, -delta), delta)
+    loss: Value = clipped * (error - clipped / 2)
+    return Call(loss, "huber({0})", _huber, error, delta) if isinstance(loss, Value) else loss
 
 
 def log_loss(prediction: Value, target: Value | float) -> Value:
     """−y·log(p) − (1 − y)·log(1 − p), for a probability p and a target y from 0 to 1."""
-    if not isinstance(target, Value):
-        if not 0 <= target <= 1:
-            raise ValueError(f"log_loss needs a target from 0 to 1, not {target}")
-        if target in (0, 1):
-            return label_loss(prediction, target)
-    return target * label_loss(prediction, 1.0) + (1 - target) * label_loss(prediction, 0.0)
+    return _log_loss(prediction, target, is_label=False)
 
 
 def label_loss(prediction: Value, label: Value | float) -> Value:
-    """`log_loss` for a target of exactly 0 or 1, where only one of its two terms is needed."""
+    """`log_loss` for a target known to be 0 or 1, where only one of its two terms is needed."""
+    return _log_loss(prediction, label, is_label=True)
+
+
+def _log_loss(prediction: Any, target: Any, is_label: bool) -> Value:
     if isinstance(prediction, Value) and prediction.op is sigmoid:
         # Far out, the probability has rounded to 0 or 1, but its input is still exact.
-        loss: Value = softplus((1 - 2 * label) * prediction.inputs[0])
+        return _from_logit(prediction.inputs[0], target, is_label)
+    p, y = _probability(prediction), _probability(target)
+    # A term with no weight counts for 0 even where its log has no value: the step makes it log(1).
+    loss: Value = -y * log(p + (1 - _step(y + p))) - (1 - y) * log(1 - p + (1 - _step(2 - y - p)))
+    if not isinstance(loss, Value):
+        return loss
+    return Call(loss, "log_loss({0}, {1})", log_loss, prediction, target)
+
+
+def _from_logit(z: Any, target: Any, is_label: bool = False) -> Value:
+    if is_label or (not isinstance(target, Value) and target in (0, 1)):
+        loss = softplus((1 - 2 * target) * z)
     else:
-        loss = -log((2 * label - 1) * prediction + (1 - label))
-    return loss
+        y = _probability(target)
+        loss = y * softplus(-z) + (1 - y) * softplus(z)
+    return Call(loss, "log_loss(sigmoid({0}), {1})", _from_logit, z, target)
+
+
+def are_labels(targets: Array) -> bool:
+    """Whether all are exactly 0 or 1. Raise if any cannot be a probability."""
+    if ((targets == 0) | (targets == 1)).all():
+        return True
+    for row, column in np.argwhere((targets < 0) | (targets > 1))[:1]:
+        raise ValueError(
+            f"a probability needs targets from 0 to 1, but y is {targets[row, column]:g} in row "
+            f"{row} (counting from 0): write the two classes as 0 and 1"
+        )
+    return False

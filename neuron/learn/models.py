@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
-from neuron.batch.replay import Replay
+from neuron.batch.replay import Replay, replay_of
 from neuron.engine import OPS, Value
 from neuron.learn.module import Module, require_count
 from neuron.learn.objective import Shape
@@ -29,8 +29,13 @@ class BuiltIn(Module):
             row = x
         elif hasattr(x, "keys"):  # a dict, or one row of a DataFrame
             keys = list(x.keys())
-            named = self.names and any(isinstance(key, str) for key in keys)
-            row = [x[keys[i]] for i in (self._positions(keys) if named else range(len(keys)))]
+            named = self.names and (
+                any(isinstance(k, str) for k in keys) or self.names[0].isdigit()
+            )
+            row = [
+                x[keys[i]]
+                for i in (self._positions([*map(str, keys)]) if named else range(len(keys)))
+            ]
         elif isinstance(x, np.ndarray):
             row = x.ravel().tolist()
         else:
@@ -44,7 +49,10 @@ class BuiltIn(Module):
 
     def _slots(self) -> list[Value]:
         neurons = [neuron for column in self._columns() for neuron in column]
-        return [p for neuron in neurons for p in (*neuron.w, neuron.b) if p is not None]
+        slots = [p for neuron in neurons for p in (*neuron.w, neuron.b) if p is not None]
+        if not all(isinstance(p, Value) and p.op is None for p in slots):
+            raise TypeError("a weight or a bias is no longer a leaf Value: change it through .data")
+        return slots
 
     def parameters(self) -> list[Value]:
         return (
@@ -60,7 +68,7 @@ class BuiltIn(Module):
             return None
         activations, biases = zip(*(kind.pop() for kind in kinds))
         sizes = tuple(map(len, columns))
-        return Shape(sizes, biases[0], activations) if len(set(biases)) == 1 else None
+        return Shape(sizes, biases[0], activations) if all(biases) or sizes == (1,) else None
 
     def _predictor(self, width: int) -> Replay:
         shape = self._shape()
@@ -81,8 +89,6 @@ class Neuron(BuiltIn):
         names: Sequence[str] | None = None,
     ) -> None:
         self.n_inputs = count = require_count("n_inputs", n_inputs)
-        if activation not in ACTIVATIONS:
-            raise ValueError(f"activation must be one of {ACTIVATIONS}, not {activation!r}")
         if b and not bias:
             raise ValueError(f"b={b} was given to a neuron with bias=False")
         weights = list(w) if np.ndim(w) else [w] * count
@@ -93,7 +99,7 @@ class Neuron(BuiltIn):
                 raise ValueError(f"a neuron with {count} input(s) was given {len(given)} {what}")
         self.w = [Value(v, f"w{i}" if count > 1 else "w") for i, v in enumerate(weights, 1)]
         self.b = Value(b, "b") if bias else None
-        self.activation = activation
+        self.activation = _activation(activation)
 
     def forward(self, x: Any) -> Value:
         products = map(Value.__mul__, self.w, self._row(x))
@@ -179,14 +185,31 @@ class MLP(BuiltIn):
 BUILT_IN = (Neuron, Layer, MLP)
 
 
+def build(kind: str, n_inputs: int, shape: Shape) -> BuiltIn:
+    """A model of that class and shape, whose parameters are yet to be set."""
+    makers: dict[str, Callable[[], BuiltIn]] = {
+        "Neuron": lambda: Neuron(n_inputs),
+        "Layer": lambda: Layer(n_inputs, shape.sizes[0]),
+        "MLP": lambda: MLP(n_inputs, shape.sizes),
+    }
+    model = makers[kind]()
+    for column, activation in zip(model._columns(), shape.activations, strict=True):
+        for neuron in column:
+            neuron.activation, neuron.b = _activation(activation), neuron.b if shape.bias else None
+    return model
+
+
 @lru_cache(maxsize=16)
 def _predictor_for(width: int, shape: Shape) -> Replay:
     """Models of one shape have one trace, so predicting row by row need not trace each time."""
-    model = MLP(width, shape.sizes, seed=0)
-    for column, activation in zip(model._columns(), shape.activations):
-        for neuron in column:
-            neuron.activation, neuron.b = activation, neuron.b if shape.bias else None
-    return Module._predictor(model, width)
+    model = build("MLP", width, shape)
+    return replay_of(model._outputs, model.parameters(), width, trusted=True)
+
+
+def _activation(name: str) -> str:
+    if name not in ACTIVATIONS:
+        raise ValueError(f"activation must be one of {ACTIVATIONS}, not {name!r}")
+    return name
 
 
 def _number(parts: Sequence[Module]) -> None:

@@ -3,22 +3,24 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from functools import cache
 from typing import Any
 
 import numpy as np
 
 from neuron.batch.replay import Replay, replay_of
 from neuron.data import Array, as_table, column_names, require_finite
-from neuron.engine import Value, sigmoid
+from neuron.engine import Value, sigmoid, walk
 from neuron.learn import automatic, textbook
+from neuron.learn.attributes import Container, values_in
 from neuron.learn.history import History
-from neuron.learn.losses import Loss, half_mse, label_loss, log_loss
+from neuron.learn.losses import Loss, are_labels, half_mse, label_loss, log_loss
 from neuron.learn.objective import Objective, Shape, numbers_of
 from neuron.learn.optimizers import SGD, Optimizer
 
 
-class Module:
+class Module(Container):
     """Subclass it, keep Values or other Modules as attributes, and define `forward(x)`.
 
     `x` is one row's features, as a list. Return a Value, or a list for several outputs.
@@ -35,7 +37,7 @@ class Module:
 
     def parameters(self) -> list[Value]:
         """Every leaf Value among the attributes, also inside lists, dicts and other Modules."""
-        return list(self._paths())
+        return [value for value in values_in(self) if value.op is None]
 
     def zero_grad(self) -> None:
         for parameter in self.parameters():
@@ -47,7 +49,7 @@ class Module:
         require_finite(features, "X", self.names)
         require_finite(targets, "y")
         first, *others = self._row_losses(features, targets, loss)
-        cost = sum(others, first) / len(features)
+        cost = sum(others, first) / len(features) if others or first.label else first
         cost.label = "J"
         return cost
 
@@ -73,6 +75,8 @@ class Module:
                 require_count(name, count, least)
         if lr is not None and optimizer is not None:
             raise ValueError("pass lr or optimizer, not both: an optimizer has its own lr")
+        if not isinstance(optimizer, Optimizer | None):
+            raise TypeError(f"optimizer must be like Adam(model.parameters()), not {optimizer!r}")
         if batch_size and lr is None and optimizer is None:
             raise ValueError("batch_size needs lr or optimizer: the automatic fit uses every row")
         objective = self._objective(X, y, loss)
@@ -90,7 +94,7 @@ class Module:
         """One prediction a row: shape (n,) for one output, else (n, outputs)."""
         features = self._features(X)
         require_finite(features, "X", self.names)
-        numbers = numbers_of(self.parameters())
+        numbers = numbers_of(list(self.parameters()))
         outputs = self._predictor(features.shape[1]).rows(numbers, features.T)
         return outputs.T if len(outputs) > 1 else outputs.ravel()
 
@@ -100,32 +104,30 @@ class Module:
         require_finite(targets, "y")
         predictions = self.predict(features).reshape(len(features), -1)
         _require_outputs(predictions.shape[1], targets.shape[1])
-        if _gives_probabilities(self._predictor(features.shape[1])):
-            _require_probabilities(targets)
+        if self._predictor(features.shape[1]).before(sigmoid):
+            are_labels(targets)
             return float(((predictions > 0.5) == (targets > 0.5)).all(axis=1).mean())
-        errors = ((predictions - targets) ** 2).sum(axis=0)
-        if (targets == targets[0]).all(axis=0).any():  # nothing to explain, so right or wrong
-            return float(np.allclose(predictions, targets, rtol=1e-9, atol=0))
-        return float(np.mean(1 - errors / targets.var(axis=0) / len(targets)))
+        return float(np.mean([*map(_r_squared, predictions.T, targets.T)]))
+
+    def __repr__(self) -> str:
+        held = [f"{path}={value.data:g}" for value, path in values_in(self).items()]
+        return f"{type(self).__name__}({', '.join(held[:8])}{', …' if held[8:] else ''})"
 
     def _shape(self) -> Shape | None:
         """The layers of a built-in model, which let a fit take short cuts."""
         return None
 
-    def _paths(self) -> dict[Value, str]:
-        """Each leaf among the attributes, and the way to it, such as "layers.0.b"."""
-        paths: dict[Value, str] = {}
-        for path, leaf in _find_leaves("", vars(self), {id(self)}):
-            paths.setdefault(leaf, path[1:])
-        return paths
-
     def _outputs(self, row: Sequence[Any]) -> list[Any]:
         try:
             result = self(row)
         except (TypeError, AttributeError) as error:
-            if len(row) > 1 or not re.search("list|sequence", str(error)):
+            if not re.search("list|sequence", str(error)):
                 raise
+            if len(row) > 1:
+                raise TypeError(f"forward gets a list of {len(row)} features: {error}") from error
             result = self(row[0])  # a model of one feature may take it bare
+        if result is None:
+            raise TypeError(f"{type(self).__name__}.forward must return a Value, or a list of them")
         return list(result) if isinstance(result, (list, tuple, np.ndarray)) else [result]
 
     def _row_losses(self, features: Array, targets: Array, loss: Loss | None) -> list[Value]:
@@ -150,38 +152,51 @@ class Module:
         return sum(others, first)
 
     def _predictor(self, width: int) -> Replay:
-        return replay_of(self._outputs, self.parameters(), width)
+        return replay_of(self._outputs, list(self.parameters()), width)
 
     def _objective(self, X: Any, y: Any, loss: Loss | None = None) -> Objective:
         names = column_names(X)
         renamed = names is not None and sorted(names) != sorted(self.names or [])
         features, targets = self._examples(X, y, by_name=not renamed)
         width, shape, parameters = features.shape[1], self._shape(), list(self.parameters())
-        if not parameters:
-            raise ValueError(f"{type(self).__name__} has no parameters: keep Values as attributes")
-        objective = Objective(
-            parameters, features, targets, names if renamed else self.names, shape
-        )
-        objective.predictor = lambda: self._predictor(width)
+        names = names if renamed else self.names
+        objective = Objective(parameters, features, targets, names, shape)
+        objective.predictor = predictor = cache(lambda: self._predictor(width))
+        if not shape:
+            self._require_trainable(features[:1], targets[:1], loss)
         if loss is None:
-            logistic = (
-                shape.output == "sigmoid" if shape else _gives_probabilities(self._predictor(width))
-            )
+            logistic = shape.output == "sigmoid" if shape else predictor().before(sigmoid)
             loss = log_loss if logistic else half_mse
-        if loss is log_loss and _require_probabilities(targets):
-            loss = label_loss
-        objective.loss = loss
-        objective.replay = replay_of(
-            lambda row: [self._loss_of(self._outputs(row[:width]), row[width:], loss)],
-            parameters,
-            len(objective.table),
-        )
+        elif loss is log_loss and shape and shape.output != "sigmoid":
+            raise ValueError("log_loss needs a probability: make the last activation 'sigmoid'")
+        objective.use_loss(label_loss if loss is log_loss and are_labels(targets) else loss)
+
+        def row_loss(row: list[Value]) -> list[Value]:
+            return [self._loss_of(self._outputs(row[:width]), row[width:], objective.loss)]
+
+        trusted = shape is not None and objective.has_built_in_loss
+        objective.replay = replay_of(row_loss, parameters, len(objective.table), trusted)
+        if not trusted and not objective.replay.degree:
+            raise ValueError("no parameter affects the cost: keep Values and layers as attributes")
         return objective
 
+    def _require_trainable(self, features: Array, targets: Array, loss: Loss | None) -> None:
+        """An attribute computed from other Values would sit in the graph as a constant."""
+        computed = {value: path for value, path in values_in(self).items() if value.op}
+        used = walk(*self._row_losses(features, targets, loss))[0] if computed else []
+        for node in computed.keys() & used:
+            raise ValueError(
+                f"self.{computed[node]} was computed from other Values, so it cannot be trained: "
+                "compute it inside forward, and update a parameter through its .data"
+            )
+
     def _features(self, X: Any, by_name: bool = True) -> Array:
-        names = column_names(X) if by_name and hasattr(X, "columns") else None
+        names = column_names(X) if by_name else None
         if self.names and names and names != self.names:
-            X = X.iloc[:, self._positions(names)]
+            is_unnamed = names == [*map(str, range(len(names)))] and {*names} != {*self.names}
+            if not is_unnamed:  # a DataFrame's default names, 0, 1, 2, say nothing
+                positions = self._positions(names)
+                X = X.iloc[:, positions]
         features = as_table(X, "X")
         self._require_width(features.shape[1])
         return features
@@ -216,31 +231,8 @@ def _require_outputs(outputs: int, targets: int) -> None:
         raise ValueError(f"the model has {outputs} output(s) but y has {targets} column(s)")
 
 
-def _require_probabilities(targets: Array) -> bool:
-    """Raise unless all are from 0 to 1. Tell whether all are exactly 0 or 1."""
-    if ((targets == 0) | (targets == 1)).all():
-        return True
-    for row, column in np.argwhere((targets < 0) | (targets > 1))[:1]:
-        raise ValueError(
-            f"a probability needs targets from 0 to 1, but y is {targets[row, column]:g} in row "
-            f"{row} (counting from 0): write the two classes as 0 and 1"
-        )
-    return False
-
-
-def _gives_probabilities(predictor: Replay) -> bool:
-    steps, outputs = predictor.tape.steps, predictor.tape.outputs
-    return all(str(ref)[0] == "v" and steps[int(str(ref)[1:])][0] is sigmoid for ref in outputs)
-
-
-def _find_leaves(path: str, thing: Any, seen: set[int]) -> Iterator[tuple[str, Value]]:
-    if isinstance(thing, Value):
-        if thing.op is None:
-            yield path, thing
-    elif isinstance(thing, Module):
-        if id(thing) not in seen:
-            seen.add(id(thing))
-            yield from _find_leaves(path, vars(thing), seen)
-    elif isinstance(thing, (dict, list, tuple)) or getattr(thing, "dtype", 0) == np.dtype(object):
-        for key, item in thing.items() if isinstance(thing, dict) else enumerate(thing):
-            yield from _find_leaves(f"{path}.{key}", item, seen)
+def _r_squared(predictions: Array, targets: Array) -> float:
+    if not np.ptp(targets):  # nothing to explain, so it is right or wrong
+        return float(np.allclose(predictions, targets, rtol=1e-9, atol=1e-12))
+    errors, deviations = (predictions - targets) / np.ptp(targets), targets / np.ptp(targets)
+    return float(1 - errors.dot(errors) / len(targets) / deviations.var())

@@ -9,8 +9,9 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from neuron.batch.replay import Replay
+from neuron.batch.tracing import trace
 from neuron.data import Array, require_finite
-from neuron.engine import NumericalError, Value
+from neuron.engine import NumericalError, Value, sigmoid
 from neuron.learn.history import ConvergenceWarning, History
 from neuron.learn.losses import Loss, half_mse, huber, label_loss, log_loss, mse
 
@@ -30,7 +31,6 @@ class Shape(NamedTuple):
 class Objective:
     replay: Replay  # of one row's loss
     predictor: Callable[[], Replay]
-    loss: Loss
 
     def __init__(
         self,
@@ -59,6 +59,22 @@ class Objective:
     def __call__(self, theta: Array) -> Array:
         """The cost at the parameters `theta`, followed by its gradient."""
         return self.replay.mean_and_grad(theta, self.table)
+
+    def use_loss(self, loss: Loss) -> None:
+        self.loss, self.is_penalized = loss, False
+        if callable(loss) and not self.has_built_in_loss:
+            self.is_penalized = trace(lambda row: [loss(*row)], self.parameters, 2).degree("p") > 0
+        if self.is_penalized:  # the data alone no longer says how the cost is curved
+            self.shape = None
+
+    @property
+    def has_one_layer(self) -> bool:
+        return self.shape is not None and len(self.shape.sizes) == 1
+
+    @property
+    def is_linear(self) -> bool:
+        """Whether the predictions, or their logits, are linear in the parameters."""
+        return (self.predictor().before(sigmoid) or self.predictor()).degree <= 1
 
     @property
     def is_neuron(self) -> bool:

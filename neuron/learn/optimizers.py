@@ -11,7 +11,9 @@ from neuron.engine import Value, as_float
 
 class Optimizer:
     def __init__(self, parameters: Iterable[Value], lr: float) -> None:
-        self.parameters = list(dict.fromkeys(parameters))
+        self.parameters = list(
+            dict.fromkeys(parameters if isinstance(parameters, Iterable) else [])
+        )
         if not self.parameters or not all(isinstance(p, Value) for p in self.parameters):
             raise ValueError("an optimizer needs one or more Values, such as model.parameters()")
         self.lr = as_float(lr)

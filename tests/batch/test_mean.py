@@ -169,3 +169,29 @@ def test_edge_cases():
     assert mean_and_grad(lambda w, x: w**x)(0, [0, 1, 2]) == (approx(1 / 3), (approx(1 / 3),))
     far_out = mean_and_grad(lambda w, x, y: log_loss((w * x).sigmoid(), y))
     assert far_out(60, [1], [0]) == (60, (1,))
+
+
+def test_a_lookup_or_a_coin_is_not_frozen():
+    with pytest.raises(TypeError, match="look it up"):
+        mean_and_grad(lambda w, y: {0: 1, 1: 10}.get(y, 1) * w)(1.0, [0, 1])
+    dice = random.Random(0)
+    for _ in range(20):
+        with pytest.raises(TypeError, match="two different graphs"):
+            mean_and_grad(lambda w, x: w * x * dice.choice([0, 2]))(1.0, [1])
+
+
+def test_reloaded_code_is_traced_again():
+    def function(w, x):
+        return w * x
+
+    cost = mean_and_grad(function)
+    assert cost(1.0, [3])[0] == 3
+    function.__code__ = (lambda w, x: 2 * w * x).__code__
+    assert cost(1.0, [3])[0] == 6
+
+
+def test_log_loss_on_columns():
+    cost = mean_and_grad(lambda w, x, y: log_loss(w * x, y))
+    assert cost(1.0, [1, 0.5], [1, 0])[0] == approx(math.log(2) / 2)
+    with pytest.raises(NumericalError, match=r"row 1 .*not from 0 to 1"):
+        cost(1.0, [1, 0.5], [1, -1])

@@ -4,7 +4,7 @@ import pytest
 from pytest import approx
 from support import HOUSES, D, values
 
-from neuron import MLP, ConvergenceWarning, Layer, Module, Neuron, Value, huber, mse
+from neuron import MLP, ConvergenceWarning, Layer, Module, Neuron, Value, huber, log_loss, mse
 
 RANDOM = np.random.default_rng(0)
 UNIT = RANDOM.normal(size=(60, 3)) + RANDOM.normal(size=(60, 1))
@@ -185,5 +185,68 @@ def test_a_users_own_model():
     parabola = Curve(lambda x, a, b, c: a * x[0] ** 2 + b * x[0] + c, 0, 0, 0)
     parabola.fit(years, 0.5 * years**2 - 3 * years + 8)
     assert values(parabola) == approx([0.5, -3, 8], rel=1e-5)
+    saddle = Curve(lambda x, a, b, c: a * b * x + c * x**2, 0, 0, 0)
+    assert saddle.fit(D[0], [2, 4, 6, 8]).costs[-1] < 1e-20
     with pytest.warns(ConvergenceWarning, match="stuck"):
-        Curve(lambda x, a, b: a * b * x, 0, 0).fit(*D)
+        Curve(lambda x, a, b: (a * x + b).tanh() * 9, 50, 50).fit(*D)
+
+
+@pytest.mark.parametrize(
+    "X",
+    [
+        np.c_[D[0], 10 * np.array(D[0])],
+        np.c_[D[0], D[0] + 1e-8 * UNIT[:4, 0]],
+        np.c_[D[0], 1e-8 * UNIT[:4, 0]],
+        UNIT[:4].repeat(9, axis=1),
+    ],
+)
+def test_a_penalty_settles_what_the_data_cannot(X):
+    model, y = Neuron(X.shape[1]), np.array([3, 5, 8, 9])
+    assert model.fit(X, y, loss=lambda p, t: (p - t) ** 2 + sum(w * w for w in model.w)).converged
+    centred = X - X.mean(axis=0)
+    expected = np.linalg.solve(centred.T @ centred / 4 + np.eye(X.shape[1]), centred.T @ y / 4)
+    assert values(model)[:-1] == approx(expected, abs=1e-8)
+
+
+@pytest.mark.parametrize("scale", [1, 1e12])
+def test_a_loss_in_another_unit_than_y(scale):
+    model, x = Neuron(), np.arange(5)
+    model.fit(x, scale * np.exp(0.3 * x), loss=lambda p, t: p.exp() - t * p)
+    assert values(model) == approx([0.3, np.log(scale)], abs=1e-8)
+
+
+def logistic():
+    return Curve(lambda x, w, b: (w * x + b).sigmoid(), 0, 0)
+
+
+def test_separation_is_found_in_any_linear_classifier():
+    for model, y, loss in [
+        (logistic(), [0, 0, 1, 1], None),
+        (Layer(1, 2, activation="sigmoid", seed=0), [[0, 0], [1, 0], [0, 1], [1, 1]], None),
+        (Neuron(activation="sigmoid"), [0, 0, 1, 1], lambda p, t: log_loss(p, t)),
+    ]:
+        with pytest.warns(ConvergenceWarning, match="separable"):
+            assert not model.fit([1, 2, 2, 3], y, loss=loss).converged
+
+
+def test_finite_answers_get_no_warning():
+    model, x = Neuron(activation="sigmoid"), np.array(D[0])
+    assert model.fit(x, 1 / (1 + np.exp(20 - x))).converged
+    assert model.fit(
+        HOUSES[0], [0, 0, 1, 1], loss=lambda p, t: log_loss(p, t) + model.w[0] ** 2
+    ).converged
+    assert logistic().fit([0, 0, 1, 1], [0, 1, 0, 1]).converged
+
+
+def test_log_loss_on_an_output_that_is_no_probability():
+    with pytest.warns(ConvergenceWarning, match="not from 0 to 1"):
+        line = Curve(lambda x, w, b: w * x + b, 0.1, 0.1)
+        assert not line.fit(D[0], [0, 0, 1, 1], loss=log_loss).converged
+    with pytest.raises(ValueError, match="sigmoid"):
+        Neuron().fit(D[0], [0, 0, 1, 1], loss=log_loss)
+
+
+def test_a_loss_that_has_no_value_at_zero():
+    model = Neuron(w=1, b=5)
+    model.fit(*D, loss=lambda p, t: (p.log() - t.log()) ** 2)
+    assert values(model) == approx([2, 1])

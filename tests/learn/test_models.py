@@ -156,3 +156,44 @@ def test_tied_weights_count_once():
     model.fit([[1, 0], [0, 2], [3, 1]], [3, 5, 9])
     assert values(model) == approx([2, 1])
     assert model.predict([[1, 1]]) == approx([5])
+
+
+def test_numbered_columns_and_a_series_are_matched_too():
+    numbered, model = pd.DataFrame(FRAME.to_numpy()), Neuron(2)
+    for trained_on in numbered, numbered[[1, 0]]:
+        model = Neuron(2)
+        model.fit(trained_on, PRICES)
+        assert model.predict(numbered) == approx(model.predict(numbered[[1, 0]]))
+    model = Neuron()
+    model.fit(FRAME[["area"]], PRICES)
+    with pytest.raises(ValueError, match=r"area.*rooms"):
+        model.predict(FRAME["rooms"])
+
+
+def test_each_output_is_scored_by_itself():
+    model, y = Layer(1, 2, seed=0), np.c_[[3, 5, 8, 9], [7] * 4]
+    model.fit(D[0], y)
+    assert model.score(D[0], y) == approx((1 + np.corrcoef(D[0], y[:, 0])[0, 1] ** 2) / 2)
+
+
+@pytest.mark.parametrize(("prediction", "target"), [(1.5, 1), (-0.1, 0), (0.5, 2), (0.5, -1)])
+def test_log_loss_needs_probabilities(prediction, target):
+    with pytest.raises(ValueError, match="not from 0 to 1"):
+        log_loss(Value(prediction), target)
+
+
+def test_a_parameter_that_could_not_train_is_refused():
+    class Line(Module):
+        def __init__(self):
+            self.w, self.b = Value(0.1), Value(0)
+
+        def forward(self, x):
+            return self.w * x + self.b
+
+    model = Line()
+    model.w -= 0.01
+    with pytest.raises(ValueError, match=r"self\.w was computed"):
+        model.fit(*D)
+    model.w, model.forward = Value(0), lambda x: Layer(1, 1, seed=0)(x)
+    with pytest.raises(ValueError, match="no parameter affects"):
+        model.fit(*D)

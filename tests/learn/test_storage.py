@@ -3,6 +3,7 @@ import math
 import os
 from pathlib import Path
 
+import numpy as np
 import pytest
 from support import ROOT, values
 
@@ -84,3 +85,25 @@ def test_a_failed_save_keeps_the_old_file(monkeypatch):
     with pytest.raises(OSError, match=r"model\.json"):
         save(Neuron(w=2), "model.json")
     assert (values(load("model.json")), os.listdir()) == ([1, 0], ["model.json"])
+
+
+def test_a_users_module_comes_back_whole():
+    def make(number, activation):
+        model = Pair(trained=number, frozen=number)
+        model.parameters = lambda: [model.trained]
+        model.mean, model.sizes = np.full(2, number), {"a": (number, [None])}
+        model.inner = Neuron(activation=activation)
+        return model
+
+    save(make(0.1, "tanh"), "whole.json")
+    model = load("whole.json", into=make(0.0, "linear"))
+    assert (model.frozen.data, model.inner.activation) == (0.1, "tanh")
+    assert (model.mean.tolist(), model.sizes) == ([0.1, 0.1], {"a": (0.1, [None])})
+
+
+def test_a_built_in_model_fits_only_its_like():
+    save(Neuron(activation="sigmoid"), "model.json")
+    with pytest.raises(ValueError, match="activations"):
+        load("model.json", into=Neuron())
+    with pytest.raises(TypeError, match=r"MyModel\(\)"):
+        load("model.json", into=Neuron)

@@ -151,3 +151,32 @@ def test_ctrl_c_leaves_the_last_finished_step(options, monkeypatch):
 def test_bad_options(options, words):
     with pytest.raises(ValueError, match=words):
         Neuron().fit(*D, **options)
+
+
+def test_a_first_batch_with_no_error_is_no_divergence():
+    for seed in range(4):
+        history = Neuron().fit(XS, [0, 0, 0, 5e4], lr=1e-3, steps=100, batch_size=1, seed=seed)
+        assert len(history.costs) == 101
+
+
+def test_a_large_offset_or_a_far_start_does_not_end_the_run():
+    offset, far, y = Neuron(b=1.7e9), Neuron(w=1e10), 0.5 * np.array(XS) + 1.7e9
+    assert not offset.fit(XS, y, lr=0.01, steps=1).converged
+    assert offset.fit(XS, y, lr=0.1).converged
+    assert far.fit(*D, lr=0.1).converged
+    assert [offset.w[0].data, *values(far)] == approx([0.5, 2, 1], abs=1e-3)
+
+
+def test_frozen_parameters_and_momentum_get_no_false_warning():
+    model = Neuron(b=1)
+    assert model.fit(XS, [3, 5, 8, 9], optimizer=SGD(model.w, 0.1)).converged
+    assert values(model) == approx([2.1, 1])
+    model = Neuron()
+    optimizer = SGD(model.parameters(), 0.05, 0.9)
+    costs = [model.fit(*D, optimizer=optimizer, steps=2).costs[-1] for _ in range(2)]
+    assert costs[1] > costs[0]
+
+
+def test_duplicated_features_are_named():
+    with pytest.warns(ConvergenceWarning, match="x1, x2: duplicates"):
+        Neuron(2).fit(np.c_[XS, XS], YS, lr=0.05)
