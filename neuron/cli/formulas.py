@@ -1,17 +1,19 @@
 """`neuron draw`, `neuron explain` and `neuron check`, for people who write no Python."""
 
 import random
+import re
 import sys
 from argparse import Namespace
 from contextlib import suppress
 from pathlib import Path
+from unicodedata import normalize
 
 import neuron
 from neuron.engine import NumericalError, Value, walk
 from neuron.files import write_file
 from neuron.show.checking import mark
 from neuron.show.graph import Graph
-from neuron.show.parser import parse
+from neuron.show.parser import parse, plain_letters
 
 _SUFFIXES = {".md": "markdown", ".tex": "latex", ".html": "html", ".txt": "text", "": "text"}
 
@@ -25,7 +27,9 @@ def draw(options: Namespace) -> None:
 def explain(options: Namespace) -> None:
     format = options.format or _SUFFIXES.get(Path(options.output or "").suffix.lower())
     if format is None:
-        raise ValueError(f"end {options.output} in .txt, .md, .tex or .html, or give --format")
+        raise ValueError(
+            f"end {options.output} in .txt, .md, .tex or .html (pdflatex makes a PDF of .tex)"
+        )
     explanation = neuron.explain(_graph(options), detail=options.detail)
     text = f"{explanation}\n" if format == "text" else getattr(explanation, format)()
     if options.output:
@@ -39,11 +43,17 @@ def check(options: Namespace) -> int:
     given = _numbers(options.numbers)
     graph = _graph_anywhere(options.formula, given)
     nodes = {node.label: node for node in graph.leaves + graph.inner if node.label}
-    if options.wrt not in nodes:
-        hint = " (e is 2.718… unless it is given a number)" if options.wrt == "e" else ""
-        raise ValueError(f"the formula has no {options.wrt}{hint}: it has {', '.join(nodes)}")
-    invented = any(leaf.label and leaf.label not in given for leaf in graph.leaves)
-    verdict = mark(graph, nodes[options.wrt], options.answer, anywhere=invented)
+    alike = {normalize("NFKC", name): node for name, node in nodes.items()}  # θ1 for θ₁
+    wrt = nodes.get(options.wrt, alike.get(normalize("NFKC", options.wrt)))
+    if wrt is None:
+        hint = (
+            "e is 2.718… unless it has a number" if options.wrt == "e" else "a product needs its *"
+        )
+        raise ValueError(f"the formula has no {options.wrt}: it has {', '.join(nodes)} ({hint})")
+    invented = [leaf.label for leaf in graph.leaves if leaf.label and leaf.label not in given]
+    verdict = mark(graph, wrt, options.answer, anywhere=bool(invented))
+    if not verdict and given and invented and not re.search(r"[^\W\d]", options.answer):
+        raise ValueError(f"to mark a number, give numbers for {', '.join(invented)} too")
     print(verdict)
     return 0 if verdict else 1
 
@@ -77,7 +87,9 @@ def _graph(options: Namespace) -> Value:
 
 def _numbers(words: list[str]) -> dict[str, Value]:
     numbers: dict[str, Value] = {}
-    for word in words:
+    for word in (
+        re.sub(r"\0*=\0*", "=", plain_letters("\0".join(words))).split("\0") if words else []
+    ):
         name, equals, text = (part.strip() for part in word.partition("="))
         if not (name and equals and text):
             raise ValueError(f"expected NAME=NUMBER, as in w=0.5, not {word!r} (quote the formula)")

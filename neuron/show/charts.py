@@ -22,7 +22,6 @@ def inline(svg: str) -> str:
 class Chart:
     def __init__(self, axes: Axes, name: str) -> None:
         figure = axes.figure.figure
-        figure.set_size_inches(*_SIZE / 72)
         source = plots.as_bytes(figure, "svg").decode()
         self._limits = np.array([axes.get_xlim(), axes.get_ylim()]).T
         self._corners = (axes.get_position().get_points() * [1, -1] + [0, 1]) * _SIZE
@@ -53,18 +52,23 @@ class Charts:
     def __init__(self, study: Study, histories: list[History]) -> None:
         self._study = study
         (axes,) = plots.new_axes(None)
+        axes.figure.figure.set_size_inches(*_SIZE / 72)
         self._features, self._target = plots.draw_data(axes, study, 150)
         if study.width == 1:
             axes.plot(*study.line(study.best), "--", color=style.THIRD, lw=1, label="best fit")
         axes.update_datalim(self._fit_points(study.start))
         axes.autoscale_view()
+        axes.plot([], [], "-" if study.width == 1 else ".", color=style.VALUE, label="the model")
         axes.legend()
         self.fit = Chart(axes, "fit")
 
         (axes,) = plots.new_axes(None)
+        axes.figure.figure.set_size_inches(*_SIZE / 72)
         small, right, large = map(study.path_of, histories)
         if len(study.start) <= 2:  # the run that blows up may leave the window
             plots.draw_landscape(axes, study, np.vstack([small, right, large[:3]]))
+            if len(study.start) == 2:
+                axes.legend()
         else:
             axes.set(xlim=(-0.3, len(small)), ylim=(0, 2 * histories[0].costs[0] or 1))
             plots.label_steps(axes)

@@ -19,7 +19,7 @@ MOST_WORK = 3 * 10**7  # leaves times operations
 class Slope(NamedTuple):
     measured: float
     agrees: bool
-    is_kink: bool
+    remark: str
 
 
 def measure(graph: Graph, leaves: list[Value]) -> list[Slope]:
@@ -77,8 +77,8 @@ def _judge(claimed: float, sides: Array, noise: Array) -> Slope:
     best = clear[0] if claimed and len(clear) else np.argmin(error + np.nan_to_num(gap))
     allowed = 2 * error[best] + 1e-6 * abs(claimed)
     miss = abs(central[best] - claimed)
-    return Slope(
-        float(central[best]),
-        bool(miss <= allowed + gap[best]),
-        bool(allowed < miss <= allowed + gap[best]),
+    remark = " (at a kink)" if miss > allowed else ""
+    remark = remark or (
+        " (too rough here to measure well)" if miss > 1e-3 * abs(claimed) > 0 else ""
     )
+    return Slope(float(central[best]), bool(miss <= allowed + gap[best]), remark)

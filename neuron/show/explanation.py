@@ -99,7 +99,7 @@ class Explanation:
             joint = " \\\\\n&= " if len(str(plain)) > _LATEX_LINE else " = "
             note = rf" \quad \text{{({as_latex(step.note)})}}" if step.note else ""
             lines.append(f"{step.parts[0]} &= {joint.join(step.parts[1:])}{note}")
-        return " \\\\\n".join(lines)
+        return " \\\\[4pt]\n".join(lines)
 
 
 class _Writer:

@@ -8,7 +8,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from neuron.engine import Value, add, div, mul, neg, pos, sub
-from neuron.show.graph import Graph
+from neuron.learn.losses import Call
+from neuron.show.graph import Graph, operands
 from neuron.show.rows import SHARED, Rows, name_data, owners
 
 _MOST_FUSED = 250  # operations in one box
@@ -83,11 +84,18 @@ class Fusion:
         self._budget -= 1
         if self.rows and node is self.rows.sums[0]:
             return self._copy_sum(self.rows, box)
-        inputs = [self._input(each, node, box) for each in node.inputs]
+        inputs = [self._input(each, node, box) for each in operands(node)]
         for position, each in enumerate(inputs):
             if name := self._data_names.get((node, position)):
                 self.row_data[name], inputs[position] = each, Value(each, name)
-        return node.op(*inputs)
+        if not isinstance(node, Call):
+            return node.op(*inputs)
+        inside: list[Value] = [node]
+        given = {each for each in node.arguments if isinstance(each, Value)}
+        for each in inside:
+            inside += [e for e in each.inputs if isinstance(e, Value) and e not in given]
+        self.shown.update(inside)
+        return node.function(*inputs)
 
     def _copy_sum(self, rows: Rows, box: Box) -> Value:
         self.shown.update(rows.sums)
@@ -117,7 +125,7 @@ class Fusion:
 
     def _belongs_with(self, node: Value, user: Value) -> bool:
         """A box reads as one idea: a weighted sum, an error, or a function and its scale."""
-        if node.label or self.graph.uses[node] > 1:
+        if node.label or self.graph.uses[node] > 1 or Call in (type(node), type(user)):
             return False
         has_number = user._left is None or user._right is None
         scales = user.op in (neg, pos) or (user.op in (mul, div) and has_number)

@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import Any
 
 from neuron.engine import Value, remembered, walk
+from neuron.learn.losses import Call
 
 
 class Graph:
@@ -45,6 +46,8 @@ class Graph:
         shapes: dict[Any, int] = {}
         for node in reversed(self.inner):
             key = node.op, shapes.get(node._left), shapes.get(node._right)
+            if isinstance(node, Call):
+                key = node.text, shapes.get(node.arguments[0]), None
             shapes[node] = known.setdefault(key, len(known))
         return shapes
 
@@ -54,6 +57,11 @@ class Graph:
         for node in reversed(self.inner):
             copies[node] = node.op(*[copies[e] if isinstance(e, Value) else e for e in node.inputs])
         return copies
+
+
+def operands(node: Value) -> tuple[Any, ...]:
+    """What a reader sees `node` computed from."""
+    return node.arguments if isinstance(node, Call) else node.inputs
 
 
 def arrows(node: Any) -> Iterator[tuple[Value, float]]:

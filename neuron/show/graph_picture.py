@@ -18,6 +18,7 @@ Texts = dict[str, list[str]]  # the lines of each box and edge, by its id
 
 def texts_of(outline: Outline) -> Texts:
     texts: Texts = {}
+    short = len(outline.output.name) + max(len(box.name) for box in outline.boxes) <= 14
     for index, box in enumerate(outline.boxes):
         title = [box.name]
         if box.formula is not None:
@@ -29,7 +30,6 @@ def texts_of(outline: Outline) -> Texts:
             )
         texts[f"n{index}"] = [*title, number(box.value)]
         if outline.backward:
-            short = len(outline.output.name + box.name) <= 12
             slope = SYMBOLS.partial(outline.output.name, box.name).text if short else "gradient"
             texts[f"n{index}"].append(f"{slope} = {number(box.gradient)}")
             for position, link in enumerate(box.links):
@@ -124,11 +124,15 @@ def _add_rest(diagram: Diagram, outline: Outline, ids: dict[Box, str]) -> None:
         for box, name in ids.items():
             if box.is_cut:
                 diagram.edge("rest", name, style="dashed")
-            elif box.node.op is None and (box.elsewhere is not None or not outline.uses_of(box)):
+            if box.node.op is None and (box.elsewhere is not None or not outline.uses_of(box)):
                 diagram.edge(name, "rest", style="dashed")
+            elif box.elsewhere is not None:  # it also feeds something that is not shown
+                diagram.edge("rest", name, style="dashed", dir="back")
     if outline.leaves_left_out:
         diagram.node(
-            "leaves", lines(span(f"and {outline.leaves_left_out:,} more", style.MUTED)), **faint
+            "leaves",
+            lines(span(f"and {outline.leaves_left_out:,} more inputs", style.MUTED)),
+            **faint,
         )
 
 

@@ -44,7 +44,11 @@ def network_picture(run: Pass) -> Diagram:
         x += width
 
     legend = ["yellow: weight", "b: bias", *["a, in bold: a neuron's output"] * run.has_numbers]
-    legend += [] if run.cost is None else [f"cost J = {number(run.cost.data)}"]
+    legend += (
+        []
+        if run.cost is None
+        else [f"y = {', '.join(map(number, run.targets[:8]))} gives J = {number(run.cost.data)}"]
+    )
     canvas.text(x / 2, height + 16, [("   ·   ".join(legend), style.MUTED)])
     return canvas.diagram
 
@@ -57,7 +61,7 @@ def _neuron_text(run: Pass, depth: int, index: int) -> Text:
     return [
         (f"b = {number(bias.data)}", style.INK),
         *run.value(node, "a = "),
-        *run.gradient(node, "a"),
+        *run.gradient(bias, "b"),
     ]
 
 

@@ -6,9 +6,10 @@ import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from itertools import count
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from neuron.engine import Op, Value, add, div, mul, neg, pos, power, sqrt, walk
+from neuron.engine import Op, Value, add, div, mul, neg, power, sqrt, walk
+from neuron.learn.losses import Call
 from neuron.show.graph import Graph
 from neuron.text import as_latex, number, printable
 
@@ -53,12 +54,12 @@ class Notation:
     def bracket(self, piece: Piece) -> Piece:
         return Piece(f"({piece.text})")
 
-    def template(self, op: Op) -> str:
+    def template(self, op: Op | Call) -> str:
         return op.text.replace("·", self.times)
 
     def apply(self, op: Op, inputs: Sequence[Piece]) -> Piece:
         first, last = inputs[0], inputs[-1]
-        if op is pos:
+        if op.text == "{0}":
             return first
         if op is add and last.negative:
             text = f"{first.text} {self.minus} {last.text[1:]}"
@@ -71,7 +72,7 @@ class Notation:
             return self.apply(div, [first.fraction[0], self.apply(power, [last, Piece("2")])])
         return self._fill(op, inputs)._replace(fraction=(first, last) if op is div else None)
 
-    def _fill(self, op: Op, inputs: Sequence[Piece]) -> Piece:
+    def _fill(self, op: Op | Call, inputs: Sequence[Piece]) -> Piece:
         template, leads = self.template(op), op.text.startswith("{0}")
         if op is power and inputs[1].text in ("2", "3"):
             template = "{0}" + "²³"[int(inputs[1].text) - 2]
@@ -94,13 +95,19 @@ class Notation:
         pieces = {each: leaf(each) for each in leaves}
         for node in reversed(inner):
             pieces[node] = self.node(node, pieces)
+            if isinstance(node, Call):
+                pieces[node] = self._fill(node, self._pieces(node.arguments, pieces))
         return pieces[root]
+
+    def _pieces(self, inputs: Sequence[Any], pieces: dict[Value, Piece]) -> list[Piece]:
+        return [pieces[each] if isinstance(each, Value) else self.number(each) for each in inputs]
 
     def node(self, node: Value, pieces: dict[Value, Piece]) -> Piece:
         assert node.op is not None
-        inputs = [pieces[e] if isinstance(e, Value) else self.number(e) for e in node.inputs]
-        if node.op is add and node._left is None and node._x == 0:  # where sum() starts
-            return inputs[1]
+        inputs = self._pieces(node.inputs, pieces)
+        is_whole_box = not self.exact and len(pieces) == 1
+        if node.op is add and node._left is None and node._x == 0 and not is_whole_box:
+            return inputs[1]  # where sum() starts
         return self.apply(node.op, inputs)
 
 
@@ -113,6 +120,8 @@ class Latex(Notation):
             text = re.sub(r"\} *\{\}_\{", "", as_latex(piece.text).replace("$", " "))
             text = re.sub(r" *\{\}_", "_", text).replace(r"\Sigma", r"\sum").strip()
             return Piece(text)
+        if re.fullmatch(r"[A-Za-z]\d+", piece.text):
+            return Piece(rf"\mathit{{{piece.text}}}")
         return piece._replace(text=self.words(label))
 
     def number(self, value: float) -> Piece:
@@ -132,12 +141,12 @@ class Latex(Notation):
         tall = r"\frac" in piece.text
         return Piece(rf"\left({piece.text}\right)" if tall else f"({piece.text})")
 
-    def template(self, op: Op) -> str:
-        text = re.sub(r"[a-z]{2,}", r"\\operatorname{{\g<0>}}", op.text)
+    def template(self, op: Op | Call) -> str:
+        text = re.sub(r"[a-z_]{2,}", r"\\operatorname{{\g<0>}}", op.text).replace("_", r"\_")
         times = r" \cdot " if "·" in self.times else r" \times "
         return text.replace("·", times).replace("−", "-").replace("²", "^2")
 
-    def _fill(self, op: Op, inputs: Sequence[Piece]) -> Piece:
+    def _fill(self, op: Op | Call, inputs: Sequence[Piece]) -> Piece:
         first, last = inputs[0], inputs[-1]
         if op is div:
             return Piece(rf"\frac{{{first.text}}}{{{last.text}}}", POWER)

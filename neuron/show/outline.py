@@ -12,7 +12,7 @@ from itertools import chain, count
 
 from neuron.engine import Value, add, sub
 from neuron.show.fusing import Box, Fusion, Link
-from neuron.show.graph import Graph, arrows
+from neuron.show.graph import Graph, arrows, operands
 from neuron.show.rows import SHARED, Rows, find_rows
 from neuron.text import SUBSCRIPTS
 
@@ -49,12 +49,21 @@ class Outline:
             self._build(detail, math.inf if detail in ("full", "rows") else room)
         elif not self.rows or (not rows and size <= min(16, 4 * self.row_count)):
             self.rows = None
-            self._build(*(("full", math.inf) if size <= room else ("top", room)))
+            # A long chain of single operations would be too wide to read.
+            is_short = size <= room and self._depth() <= room / 2
+            if is_short or (not self._build("top", room) and size <= room):
+                self._build("full", math.inf)
         elif self.row_count > MOST_LANES or not self._build("rows", room):
             self._build("folded", room)
         self._name()
         if backward:
             self._differentiate()
+
+    def _depth(self) -> int:
+        depths: dict[object, int] = {}
+        for node in reversed(self._graph.inner):
+            depths[node] = 1 + max(depths.get(each, 0) for each in operands(node))
+        return depths.get(self._graph.root, 0)
 
     def _build(self, detail: str, room: float) -> bool:
         """Choose the boxes. Tell whether they show everything and still fit."""
@@ -73,7 +82,9 @@ class Outline:
         shared = [leaf for leaf in graph.leaves if fusion.lane(leaf) == SHARED]
         leaves = [node for node in fusion.boxes if node.op is None]
         leaves += [leaf for leaf in shared if leaf.label and leaf not in fusion.boxes]
-        if len(leaves) > (most := 3 * room / 8):
+        if len(leaves) > (most := 3 * room / 8) and len(graph.inner) > room:
+            if self.left_out:
+                leaves.sort(key=lambda leaf: (leaf not in fusion.boxes, str(leaf.label)))
             leaves = leaves[: int(most) - 1] + leaves[-1:]
         self.leaves_left_out = sum(bool(e.label) or e in fusion.boxes for e in shared) - len(leaves)
         self._kept = {*map(fusion.box, leaves), *(b for n, b in fusion.boxes.items() if n.op)}
@@ -109,7 +120,10 @@ class Outline:
         if not self.rows or box.lane == SHARED:
             return chain("" if box.node.op else "abcdfghkmnpqrst", numbered)
         role = "z" if box.node.op is add else "e" if box.node.op is sub else ""
-        if any(user.node.op is sub and user.node._left is box.node for user in self.boxes):
+        if any(
+            type(u.node) is Value and u.node.op is sub and u.node._left is box.node
+            for u in self.boxes
+        ):
             role = "ŷ"
         if box.node is self.rows.terms[box.lane]:
             role = "ℓ"

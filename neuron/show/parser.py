@@ -9,14 +9,30 @@ import unicodedata
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple, NoReturn
 
-from neuron.engine import OPS, Op, Value, add, div, mul, neg, pos, power, sub
+from neuron.engine import (
+    OPS,
+    Function,
+    Op,
+    Value,
+    add,
+    cos,
+    div,
+    exp,
+    mul,
+    neg,
+    pos,
+    power,
+    sin,
+    sub,
+)
 from neuron.text import printable
 
 MOST_LETTERS, DEEPEST = 4000, 100
 _RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹⁻"
-_NAME = rf"[^\W\d{_RAISED}](?:[^\W{_RAISED}]|['′])*"
+_FRACTIONS = "½⅓⅔¼¾⅛"
+_NAME = rf"[^\W\d{_RAISED}{_FRACTIONS}](?:[^\W{_RAISED}{_FRACTIONS}]|['′])*"
 _TOKEN = re.compile(
-    rf"(?P<number>(\d+\.?\d*|\.\d+)([eE][-+−]?\d+)?)|(?P<raised>⁻?[{_RAISED[:-1]}]+)"
+    rf"(?P<number>(\d+\.?\d*|\.\d+)([eE][-+−]?\d+)?|[{_FRACTIONS}])|(?P<raised>⁻?[{_RAISED[:-1]}]+)"
     rf"|(?P<root>√\s*(?=[\w.]))|(?P<name>{_NAME}|√)|(?P<sign>\*\*|\S)"
 )
 _STEP_NAME = re.compile(rf"\s*({_NAME})\s*(\([\w\s,]*\))?\s*=")
@@ -30,6 +46,14 @@ _OPERATORS: dict[type, Op] = {
 }
 _OPERATORS |= {ast.USub: neg, ast.UAdd: pos}
 _ALIASES = {"ln": "log", "max": "maximum", "min": "minimum", "σ": "sigmoid", "√": "sqrt"}
+_DERIVED: dict[str, Function] = {
+    "tan": lambda x: sin(x) / cos(x),
+    "sec": lambda x: 1 / cos(x),
+    "sinh": lambda x: (exp(x) - exp(-x)) / 2,
+    "cosh": lambda x: (exp(x) + exp(-x)) / 2,
+    "sech": lambda x: 2 / (exp(x) + exp(-x)),
+}
+_HINTS = {"|": ": write abs(x)", "=": ": put ; between named steps", "\\": ": LaTeX is not read"}
 _CONSTANTS = {"pi": math.pi, "π": math.pi, "e": math.e}
 
 
@@ -46,7 +70,7 @@ def parse(text: str, known: dict[str, Value], invent: Callable[[], float] | None
     """
     if len(text) > MOST_LETTERS:
         raise ValueError(f"the formula has {len(text):,} characters: the limit is {MOST_LETTERS:,}")
-    text = unicodedata.normalize("NFC", text)
+    text = plain_letters(text)
     result: Value | None = None
     for step in re.finditer(r"[^;\n]*[^;\s][^;\n]*", text):
         reader = _Reader(text, known, invent)
@@ -62,6 +86,13 @@ def parse(text: str, known: dict[str, Value], invent: Callable[[], float] | None
     if result is None:
         raise ValueError("the formula is empty")
     return result
+
+
+def plain_letters(text: str) -> str:
+    """Text pasted from an equation editor has 𝑤 for w."""
+    italic = "[\U0001d400-\U0001d7ffℎ]"
+    text = re.sub(italic, lambda letter: unicodedata.normalize("NFKC", letter[0]), text)
+    return unicodedata.normalize("NFC", text)
 
 
 def _tokens(text: str, start: int, end: int) -> Iterator[_Token]:
@@ -84,7 +115,9 @@ def _tokens(text: str, start: int, end: int) -> Iterator[_Token]:
 class _Reader:
     def __init__(self, text: str, known: dict[str, Value], invent: Callable[[], float] | None):
         self.text, self.known, self.invent = text, known, invent
-        self.functions = {name: op for name, op in OPS.items() if op.text.startswith(name + "(")}
+        self.functions = _DERIVED | {
+            name: op for name, op in OPS.items() if op.text.startswith(name + "(")
+        }
         self.functions |= {alias: OPS[name] for alias, name in _ALIASES.items()}
 
     def fail(self, place: int, problem: str) -> NoReturn:
@@ -126,18 +159,23 @@ class _Reader:
         for token in [*tokens, _Token("end", "", end)]:
             sign = _SIGNS.get(token.text)
             if token.kind == "sign" and not sign:
-                hint = ": write abs(x)" if token.text == "|" else ""
-                self.fail(token.place, f"{token.text!r} cannot be used here{hint}")
+                hint = _HINTS.get(token.text, "")
+                self.fail(token.place, f"{printable(token.text)} cannot be used here{hint}")
             starts_operand = token.kind in ("number", "name") or sign == "("
             after_function = previous.text in self.functions
             if after_function and previous.text not in ("σ", *self.known) and sign != "(":
-                self.fail(token.place, f"write {previous.text}(...) with parentheses")
+                self.fail(
+                    token.place,
+                    f"write {previous.text}(x) with parentheses, and a power after them",
+                )
             if ends_operand and starts_operand and not (after_function and sign == "("):
                 is_word = previous.kind == "name" and len(previous.text) > 1
                 if sign == "(" and is_word and previous.text not in self.known:
                     names = ", ".join(name for name in self.functions if name.isascii())
                     self.fail(previous.place, f"unknown function {previous.text}: use {names}")
-                self.fail(token.place, "a * is missing here")
+                grouped = re.search(r"[/^]\s*$", self.text[: previous.place])
+                hint = ", and perhaps parentheses, as in 1/(2*m)" if grouped else ""
+                self.fail(token.place, f"a * is missing here{hint}")
             if not ends_operand and not starts_operand and sign not in ("+", "-"):
                 self.fail(token.place, "a number or a name is missing here")
             if sign == "(":
@@ -153,12 +191,15 @@ class _Reader:
 
     def _call(self, token: _Token, inputs: list[Any]) -> Any:
         op = self.functions[token.text]
-        if len(inputs) != len(op.derivatives):
-            self.fail(token.place, f"{token.text} takes {len(op.derivatives)} input(s)")
+        count = len(op.derivatives) if isinstance(op, Op) else 1
+        if len(inputs) != count:
+            self.fail(token.place, f"{token.text} takes {count} input(s)")
         return op(*inputs)
 
     def _operand(self, token: _Token) -> Value | float:
         name = token.text
+        if name in _FRACTIONS:
+            return unicodedata.numeric(name)
         if token.kind == "number":
             return Value(float(name.replace("−", "-"))).data
         if name not in self.known:

@@ -39,10 +39,14 @@ def plot_fit(
 ) -> Figure:
     """The points, the model's line, the residuals, and the lines of a history's earlier steps.
 
-    With several features, it shows each prediction against its target.
+    For a classifier of two features, it shows the classes and where each is predicted. For other
+    models of several features, it shows each prediction against its target.
     """
     study = Study(model, X, y)
     (axes,) = new_axes(ax)
+    if study.width == 2 and study.objective.classifies:
+        _draw_boundary(axes, study)
+        return _finish(axes, path)
     features, target = draw_data(axes, study, _MOST_POINTS)
     predicted = study.predict(study.start, features)
     if study.width > 1:
@@ -58,8 +62,24 @@ def plot_fit(
         few = slice(None, None, 1 + len(target) // _MOST_RESIDUALS)
         ends = features[0, few], target[few], predicted[few]
         axes.vlines(*ends, color=style.GRADIENT, lw=1.2, ls=":", label="residuals")
-    axes.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=4, frameon=False)
+    _legend(axes)
     return _finish(axes, path)
+
+
+def _draw_boundary(axes: Axes, study: Study) -> None:
+    features, target = study.some_rows(_MOST_POINTS)
+    for label, marker, colour in (0, "o", style.VALUE), (1, "^", style.GRADIENT):
+        points, name = features[:, (target > 0.5) == label], f"class {label}"
+        axes.plot(*points, marker, color=colour, ms=8 if len(target) < 50 else 4, label=name)
+    grid = np.meshgrid(np.linspace(*axes.get_xlim(), 150), np.linspace(*axes.get_ylim(), 150))
+    chance = study.predict(study.start, np.reshape(grid, (2, -1))).reshape(150, 150)
+    axes.contourf(*grid, chance, [-1, 0.5, 2], colors=[style.VALUE, style.GRADIENT], alpha=0.12)
+    _label(axes, *study.feature_names)
+    _legend(axes)
+
+
+def _legend(axes: Axes) -> None:
+    axes.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=4, frameon=False)
 
 
 def draw_data(axes: Axes, study: Study, most: int) -> tuple[Array, Array]:
@@ -113,7 +133,7 @@ def plot_cost(
         steps = np.column_stack([steps, [study.cost(step)[0] for step in steps]])
     label = "steps" if history else "the model"
     axes.plot(*steps.T, "o-", color=style.GRADIENT, lw=1.2, ms=5, label=label)
-    axes.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=4, frameon=False)
+    _legend(axes)
     return _finish(axes, path)
 
 
@@ -136,7 +156,9 @@ def draw_landscape(axes: Axes, study: Study, steps: Array) -> None:
     if highest > lowest:
         levels = lowest + (highest - lowest) * np.linspace(0.06, 0.9, 8) ** 2
         contours = axes.contour(first, second, costs, levels, colors=style.VALUE, linewidths=1)
-        axes.clabel(contours, levels[1::2], fmt=lambda cost: f"J = {cost:.3g}", fontsize=9)
+        axes.clabel(
+            contours, levels[1::2], fmt=lambda j: "J = " + number(float(f"{j:.3g}")), fontsize=9
+        )
     axes.plot(*best, "*", color=style.THIRD, ms=14, label="lowest cost")
     _label(axes, *study.labels)
 

@@ -6,7 +6,8 @@ from collections import Counter
 from typing import Any, NamedTuple
 
 from neuron.engine import Value, add, mul, sub, walk
-from neuron.show.graph import Graph
+from neuron.learn.losses import Call
+from neuron.show.graph import Graph, operands
 
 SHARED = -1
 Place = tuple[Value, int]  # a node, and the position of one of its inputs
@@ -23,7 +24,7 @@ class Rows(NamedTuple):
 def find_rows(graph: Graph) -> Rows | None:
     depth: dict[Any, int] = {}  # of the chain of sums that ends at a node
     for node in reversed(graph.inner):
-        if node.op in (add, sub):
+        if node.op in (add, sub) and not isinstance(node, Call):
             depth[node] = 1 + max(depth.get(node._left, 0), depth.get(node._right, 0))
     tries, inside = 3, set[Value]()
     for total in graph.inner:
@@ -82,16 +83,17 @@ def name_data(rows: Rows, example: int) -> dict[Place, str]:
     """Names for the plain numbers of one row that are its data: y for a target, x for a feature."""
     own = _numbers_in(rows.terms[example])
     sample = [_numbers_in(term) for term in rows.terms[:: 1 + len(rows.terms) // 12]]
-    alike = [row for row in sample if [n.op for n, _ in row] == [n.op for n, _ in own]]
+    alike = [row for row in sample if _kinds(row) == _kinds(own)]
     letters: dict[Any, str] = {}  # by column, since one may be read in several places
     columns: dict[Place, Any] = {}
     for (node, position), column in zip(own, zip(own.values(), *[r.values() for r in alike])):
-        other = node.inputs[1 - position]
-        is_feature = node.op is mul and isinstance(other, Value) and other.op is None
-        if len(set(column)) > 1 or is_feature:
+        other = operands(node)[position - 1]
+        is_call = isinstance(node, Call)
+        is_target = "{1}" in node.text if isinstance(node, Call) else node.op is sub
+        is_feature = node.op is mul and isinstance(other, Value) and not (other.op or is_call)
+        if len(set(column)) > 1 or is_feature or (is_call and is_target):
             key = columns[node, position] = column if len(set(column)) > 1 else node
-            is_sign = set(column) == {-1, 1} and not is_feature
-            letters.setdefault(key, "y" if node.op is sub else "s" if is_sign else "x")
+            letters.setdefault(key, "y" if is_target else "x")
     totals, seen, names = Counter(letters.values()), Counter[str](), {}
     for key, letter in letters.items():
         seen[letter] += 1
@@ -99,12 +101,16 @@ def name_data(rows: Rows, example: int) -> dict[Place, str]:
     return {place: names[key] for place, key in columns.items()}
 
 
+def _kinds(numbers: dict[Place, float]) -> list[Any]:
+    return [getattr(node, "text", node.op) for node, _ in numbers]
+
+
 def _numbers_in(term: Value) -> dict[Place, float]:
     """The plain numbers of a row, from left to right."""
     numbers, seen, stack = {}, set(), [(term, 1), (term, 0)]
     while stack:
         node, position = stack.pop()
-        for each in node.inputs[position : position + 1]:
+        for each in operands(node)[position : position + 1]:
             if not isinstance(each, Value):
                 numbers[node, position] = each
             elif each not in seen:

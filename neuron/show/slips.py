@@ -1,6 +1,5 @@
 """The usual slips in a derivative worked by hand, and the answer that each would give."""
 
-import math
 from collections import defaultdict
 from typing import Any
 
@@ -23,16 +22,16 @@ def slips(graph: Graph, leaf: Value) -> tuple[dict[Slip, float], float]:
     found: dict[Slip, float] = {(SIGN, 0): -truth, (HALF, 0): truth / 2, (DOUBLE, 0): truth * 2}
 
     rows = find_rows(graph)
-    counts = [rows.size if rows else 0.0]
-    for node in graph.inner[:8]:  # m or 2m is a plain number near the output, or is called m or n
-        for position, each in enumerate(node.inputs):
-            plain = not isinstance(each, Value) or each.label in ("m", "n", "N")
-            number = (node._x, node._y)[position] * plain
-            divisor = number * position if node.op is div else number and (node.op is mul) / number
-            counts += divisor, divisor / 2
-    for index, m in enumerate(counts):
-        is_count = m > 2 or (rows and m == 2) or not float(m).is_integer()
-        found[MEAN, index] = truth * m if is_count and m else math.nan
+    counts: list[float] = [rows.size if rows else 0.0]
+    for node in graph.inner[:8]:  # m or 2m is a plain number near the output
+        for position, number in enumerate(node.inputs):
+            if not isinstance(number, Value) and number:
+                divisor = number if node.op is div and position else (node.op is mul) / number
+                counts += divisor, divisor / 2
+    found |= {(MEAN, m): truth * m for m in counts if m % 1 == 0 and m > 2 - bool(rows)}
+    for each in graph.leaves:
+        if each.label in ("m", "n", "N"):
+            found[MEAN, each.label] = truth * graph.numbers[each]
 
     # The paths through one arrow give: the gradient above it · its local derivative · the
     # derivative below it. A slip drops one of these, alike in every row or in one place.

@@ -29,23 +29,21 @@ class Study:
         if len(self.table) != self.width + 1:
             raise ValueError("this shows a model with one output, and y has several columns")
         self.rows, self.labels = self.table.shape[1], objective.new_history().labels
-        self.feature_names = objective.names or ["x"]
+        self.feature_names = objective.names or (["x"] if self.width == 1 else ["x1", "x2"])
         self.target_name = (column_names(y) or ["y"])[0]
         self._predictor = objective.predictor()
         self._sample = copy.copy(objective)
         shrink(objective)
         # Thousands of costs are needed for a landscape, and a sample draws the same picture.
-        self._sample.table = (
-            objective.table if objective.table is not self.table else self._some(4000)
-        )
+        is_shrunk = objective.table is not self.table
+        self._sample.table = objective.table if is_shrunk else self._some(4000)
         self._span = np.linspace(self.table[0].min(), self.table[0].max(), 100)
 
     def _some(self, most: int) -> Array:
         if self.rows <= most:
             return self.table
-        return self.table[
-            :, np.sort(np.random.default_rng(0).choice(self.rows, most, replace=False))
-        ]
+        chosen = np.random.default_rng(0).choice(self.rows, most, replace=False)
+        return self.table[:, np.sort(chosen)]
 
     def some_rows(self, most: int) -> tuple[Array, Array]:
         table = self._some(most)
@@ -88,13 +86,9 @@ class Study:
     def before_training(self) -> Study:
         """A model that is at its minimum has no descent left to show, so start it from 0."""
         zeros = np.zeros_like(self.start)
-        here, there = (
-            (np.abs(self.cost(theta)[1:]).max() for theta in (self.start, zeros))
-            if self.objective.is_neuron
-            else (1, 0)
-        )
-        if here < 1e-6 * there:
-            self.start = zeros
+        if self.objective.is_neuron:
+            here, there = (np.abs(self.cost(theta)[1:]).max() for theta in (self.start, zeros))
+            self.start = zeros if here < 1e-6 * there else self.start
         return self
 
     def rates(self, right: float | None = None) -> dict[str, float]:
@@ -108,22 +102,32 @@ class Study:
             if not direction.any():
                 break
             steepest = np.hypot.reduce(direction, initial=0)
-        good, large = 0.6 / steepest, 2.1 / steepest
-        for _ in range(20):  # where the curvature eases off along the way, it takes more
-            costs = self.descend(large, 10, self._sample).costs
-            if len(costs) < 11 or costs[-1] >= costs[0]:
+        good, large = 0.6 / steepest, 2.2 / steepest
+
+        def costs(rate: float) -> Array:
+            return np.array(self.descend(rate, 15, self._sample).costs)
+
+        # Where the curvature eases off along the way, both rates can be larger.
+        for _ in range(0 if self.objective.replay.degree <= 2 else 20):
+            if (np.diff(bolder := costs(1.5 * good)) > 0).any() or bolder[-1] > costs(good)[-1]:
+                break
+            good *= 1.5
+        for _ in range(40):
+            found = costs(large)
+            if large > 2 * good and (len(found) < 16 or np.median(found[-5:]) >= found[0]):
                 break
             large *= 1.5
-        good, large = (float(f"{rate:.2g}") for rate in (good, 1.04 * large))
-        if right is None or right >= 2 / steepest:
-            return {
-                "too small": float(f"{good / 20:.2g}"),
-                "about right": good,
-                "too large": right or large,
-            }
-        if right < good / 8:
-            return {"too small": right, "about right": good, "too large": large}
-        return {"too small": float(f"{right / 10:.2g}"), "about right": right, "too large": large}
+        good, large = float(f"{good:.2g}"), float(f"{large:.2g}")
+        rates = {"too small": float(f"{good / 20:.2g}"), "about right": good, "too large": large}
+        if right is not None:
+            found = costs(right)
+            is_large = right > good and (
+                len(found) < 16 or found[-1] > min(found[:-1]) * (1 + 1e-6) + 1e-20
+            )
+            kind = "too large" if is_large else "too small" if right < good / 8 else "about right"
+            rates |= {"too small": float(f"{right / 10:.2g}")} if kind == "about right" else {}
+            rates[kind] = right
+        return rates
 
     def descend(self, rate: float, steps: int, objective: Objective | None = None) -> History:
         """Textbook descent, cut short if it leaves the range of numbers that can be plotted."""

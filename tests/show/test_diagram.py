@@ -2,6 +2,7 @@ import os
 import re
 import subprocess
 import sys
+from itertools import pairwise
 from pathlib import Path
 
 import graphviz
@@ -9,7 +10,7 @@ import numpy as np
 import pytest
 from support import LABELS, ROOT, XS, YS, eggs, four_rows, program, svg_texts
 
-from neuron import MLP, Neuron, NumericalError, Value, draw, log_loss
+from neuron import MLP, Neuron, NumericalError, Value, draw, huber, log_loss
 from neuron.show.outline import Outline
 
 STARTS = {"svg": b"<?xml", "png": b"\x89PNG", "pdf": b"%PDF", "dot": b"digraph"}
@@ -117,9 +118,7 @@ def running_total(terms):
     return -total
 
 
-@pytest.mark.parametrize(
-    "add_up", [sum, np.sum, running_total, lambda t: sum(t) + t[0].inputs[0] * 0 * 0]
-)
+@pytest.mark.parametrize("add_up", [sum, np.sum, running_total, lambda t: sum(t) + Value(2) ** 2])
 @pytest.mark.parametrize(("rows", "detail"), [(4, "rows"), (40, "folded")])
 def test_rows_are_found_however_they_were_summed(add_up, rows, detail):
     w, b = Value(0.1), Value(0.2)
@@ -165,3 +164,16 @@ def test_the_same_graph_gives_the_same_dot():
         for seed in "12"
     ]
     assert runs[0] == runs[1]
+
+
+def test_a_named_loss_is_one_box():
+    model = Neuron(w=0.3, activation="sigmoid")
+    texts = svg_texts(draw(model.cost([1, 2, 3], [1, 0, 0.5])))
+    assert {"ℓ₁ = log_loss(sigmoid(z₁), 1)", "ℓ₃ = log_loss(sigmoid(z₃), 0.5)"} <= {*texts} | {
+        f"{a} {b}" for a, b in pairwise(texts)
+    }
+    assert "ℓ = log_loss(sigmoid(z), y)" in svg_texts(draw(model.cost(range(40), [0, 1] * 20)))
+    outline = Outline(Neuron(w=3).cost(range(40), range(40), loss=huber))
+    assert [box.name for box in outline.boxes] == ["w", "b", "ŷ", "e", "ℓ", "J"]
+    for box in outline.boxes[:-1]:
+        assert sum(outline.shares(box)) == pytest.approx(box.gradient)

@@ -66,3 +66,12 @@ def test_plots_leave_everything_else_alone():
     assert Path("p.png").read_bytes().startswith(b"\x89PNG")
     with pytest.raises(ValueError, match=r"\.png"):
         plot_history(history, path="h.txt")
+
+
+def test_a_classifier():
+    x = np.linspace(0, 10, 60)
+    y, model = np.sin(3 * x) + x / 3 > 1.5, Neuron(activation="sigmoid")
+    small, right, large = (axes.lines[0].get_ydata() for axes in plot_rates(model, x, y).axes)
+    assert right[-1] < small[-1] < small[0] <= np.median(large[-5:])
+    lines = labelled(plot_fit(Neuron(2, w=1, activation="sigmoid"), np.c_[x, -x], y))
+    assert lines["class 1"][:, 0] == approx(x[y])
