@@ -55,7 +55,7 @@ def run() -> None:
         rivals = [partial(formula, value, rows) for value in engines]
         compare(f"`Value` graph, {formula.__name__}, {count:,} rows", *rivals, goal)
 
-    for sizes, count in ([8, 8, 1], 20), ([16, 16, 1], 20):
+    for sizes, count in ([8, 8, 1], 20), ([16, 16, 1], 100):
         ours, theirs = neuron.MLP(2, sizes, activation="relu", seed=0), micrograd.nn.MLP(2, sizes)
         for mine, other in zip(ours.parameters(), theirs.parameters()):
             other.data = mine.data

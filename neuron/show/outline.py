@@ -74,7 +74,7 @@ class Outline:
             costs = [abs(graph.numbers[term]) for term in early]
             self.lanes = [costs.index(max(costs))]
         self._fusion = fusion = Fusion(graph, self.rows, self.lanes, fuse=detail != "full")
-        self.left_out = fusion.expand(room / 2 * (len(self.lanes) or 2), room / 2)
+        self.left_out = fusion.expand(room * ((len(self.lanes) or 2) / 2 + 1 / 8), room / 2)
         if self.left_out:
             self.left_out = fusion.expand(room / 2, room / 4 - bool(self.rows))
 
