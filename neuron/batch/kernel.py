@@ -4,6 +4,8 @@ import math
 import re
 from collections import defaultdict
 from collections.abc import Sequence
+from contextvars import copy_context
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -30,7 +32,6 @@ class Kernel:
         self._bind: Function = scope["bind"]
         self._idle: dict[tuple[int, Any], list[Function]] = {}  # code with buffers, by their size
 
-    @np.errstate(all="raise", under="ignore")
     def run(self, parameters: Any, chunk: Any, count: int, out: Array) -> bool:
         """Fill `out`, and tell whether all went well.
 
@@ -44,7 +45,9 @@ class Kernel:
         try:
             code = idle.pop()  # no two threads may use the same buffers
         except IndexError:
-            code = self._bind(*size)
+            # Entering errstate costs as much as two operations, so keep a context that is in it.
+            with np.errstate(all="raise", under="ignore"):
+                code = partial(copy_context().run, self._bind(*size))
         try:
             return math.isfinite(code(parameters, chunk, count, out))
         except ArithmeticError:

@@ -78,6 +78,9 @@ def _from_logit(z: Any, target: Any, is_label: bool = False) -> Value:
     return Call(loss, "log_loss(sigmoid({0}), {1})", _from_logit, z, target)
 
 
+BUILT_IN_LOSSES = half_mse, mse, huber, log_loss, label_loss
+
+
 def are_labels(targets: Array) -> bool:
     """Whether all are exactly 0 or 1. Raise if any cannot be a probability."""
     if ((targets == 0) | (targets == 1)).all():

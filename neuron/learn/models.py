@@ -9,8 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from neuron.batch.replay import Replay, replay_of
+from neuron.batch.replay import Replay
 from neuron.engine import OPS, Value
+from neuron.learn.losses import BUILT_IN_LOSSES, Loss
 from neuron.learn.module import Module, require_count
 from neuron.learn.objective import Shape
 
@@ -70,9 +71,10 @@ class BuiltIn(Module):
         sizes = tuple(map(len, columns))
         return Shape(sizes, biases[0], activations) if all(biases) or sizes == (1,) else None
 
-    def _predictor(self, width: int) -> Replay:
-        shape = self._shape()
-        return _predictor_for(width, shape) if shape else super()._predictor(width)
+    def _replay(self, width: int, n_targets: int = 0, loss: Loss | None = None) -> Replay:
+        if (shape := self._shape()) and loss in (None, *BUILT_IN_LOSSES):
+            return _replay_for(shape, width, n_targets, loss)
+        return super()._replay(width, n_targets, loss)
 
 
 class Neuron(BuiltIn):
@@ -200,10 +202,9 @@ def build(kind: str, n_inputs: int, shape: Shape) -> BuiltIn:
 
 
 @lru_cache(maxsize=16)
-def _predictor_for(width: int, shape: Shape) -> Replay:
-    """Models of one shape have one trace, so predicting row by row need not trace each time."""
-    model = build("MLP", width, shape)
-    return replay_of(model._outputs, model.parameters(), width, trusted=True)
+def _replay_for(shape: Shape, width: int, n_targets: int, loss: Loss | None) -> Replay:
+    """Models of one shape have one trace, so `fit` and `predict` need not trace each time."""
+    return Module._replay(build("MLP", width, shape), width, n_targets, loss)
 
 
 def _activation(name: str) -> str:

@@ -15,7 +15,7 @@ from neuron.engine import Value, sigmoid, walk
 from neuron.learn import automatic, textbook
 from neuron.learn.attributes import Container, values_in
 from neuron.learn.history import History
-from neuron.learn.losses import Loss, are_labels, half_mse, label_loss, log_loss
+from neuron.learn.losses import BUILT_IN_LOSSES, Loss, are_labels, half_mse, label_loss, log_loss
 from neuron.learn.objective import Objective, Shape, numbers_of
 from neuron.learn.optimizers import SGD, Optimizer
 
@@ -95,7 +95,7 @@ class Module(Container):
         features = self._features(X)
         require_finite(features, "X", self.names)
         numbers = numbers_of(list(self.parameters()))
-        outputs = self._predictor(features.shape[1]).rows(numbers, features.T)
+        outputs = self._replay(features.shape[1]).rows(numbers, features.T)
         return outputs.T if len(outputs) > 1 else outputs.ravel()
 
     def score(self, X: Any, y: Any) -> float:
@@ -104,7 +104,7 @@ class Module(Container):
         require_finite(targets, "y")
         predictions = self.predict(features).reshape(len(features), -1)
         _require_outputs(predictions.shape[1], targets.shape[1])
-        if self._predictor(features.shape[1]).before(sigmoid):
+        if self._replay(features.shape[1]).before(sigmoid):
             are_labels(targets)
             return float(((predictions > 0.5) == (targets > 0.5)).all(axis=1).mean())
         return float(np.mean([*map(_r_squared, predictions.T, targets.T)]))
@@ -151,8 +151,15 @@ class Module(Container):
             )
         return sum(others, first)
 
-    def _predictor(self, width: int) -> Replay:
-        return replay_of(self._outputs, list(self.parameters()), width)
+    def _replay(self, width: int, n_targets: int = 0, loss: Loss | None = None) -> Replay:
+        """The trace of one row's outputs or, given targets, of its loss."""
+
+        def on_row(row: list[Value]) -> list[Value]:
+            outputs = self._outputs(row[:width])
+            return [self._loss_of(outputs, row[width:], loss)] if n_targets else outputs
+
+        trusted = self._shape() is not None and loss in (None, *BUILT_IN_LOSSES)
+        return replay_of(on_row, list(self.parameters()), width + n_targets, trusted)
 
     def _objective(self, X: Any, y: Any, loss: Loss | None = None) -> Objective:
         names = column_names(X)
@@ -161,7 +168,7 @@ class Module(Container):
         width, shape, parameters = features.shape[1], self._shape(), list(self.parameters())
         names = names if renamed else self.names
         objective = Objective(parameters, features, targets, names, shape)
-        objective.predictor = predictor = cache(lambda: self._predictor(width))
+        objective.predictor = predictor = cache(lambda: self._replay(width))
         if not shape:
             self._require_trainable(features[:1], targets[:1], loss)
         if loss is None:
@@ -170,13 +177,8 @@ class Module(Container):
         elif loss is log_loss and shape and shape.output != "sigmoid":
             raise ValueError("log_loss needs a probability: make the last activation 'sigmoid'")
         objective.use_loss(label_loss if loss is log_loss and are_labels(targets) else loss)
-
-        def row_loss(row: list[Value]) -> list[Value]:
-            return [self._loss_of(self._outputs(row[:width]), row[width:], objective.loss)]
-
-        trusted = shape is not None and objective.has_built_in_loss
-        objective.replay = replay_of(row_loss, parameters, len(objective.table), trusted)
-        if not trusted and not objective.replay.degree:
+        objective.replay = self._replay(width, targets.shape[1], objective.loss)
+        if not objective.replay.degree:
             raise ValueError("no parameter affects the cost: keep Values and layers as attributes")
         return objective
 

@@ -13,7 +13,7 @@ from neuron.batch.tracing import trace
 from neuron.data import Array, require_finite
 from neuron.engine import NumericalError, Value, sigmoid
 from neuron.learn.history import ConvergenceWarning, History
-from neuron.learn.losses import Loss, half_mse, huber, label_loss, log_loss, mse
+from neuron.learn.losses import BUILT_IN_LOSSES, Loss, label_loss, log_loss
 
 
 class Shape(NamedTuple):
@@ -91,7 +91,7 @@ class Objective:
 
     @property
     def has_built_in_loss(self) -> bool:
-        return self.classifies or self.loss in (half_mse, mse, huber)
+        return self.loss in BUILT_IN_LOSSES
 
     def sample(self, rows: int) -> Array:
         """At most that many rows of the table, evenly spread."""
