@@ -87,8 +87,8 @@ class Module(Container):
                 return automatic.fit(objective, steps)
             return textbook.fit(objective, optimizer, steps, batch_size, seed)
         finally:
-            if objective.stored and objective.names:
-                self.names = objective.names
+            if objective.stored:
+                self.n_inputs, self.names = objective.width, objective.names
 
     def predict(self, X: Any) -> Array:
         """One prediction a row: shape (n,) for one output, else (n, outputs)."""

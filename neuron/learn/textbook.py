@@ -161,7 +161,7 @@ def _is_at_minimum(objective: Objective, theta: Array, chosen: list[int]) -> boo
     search = Search(objective)
     path = list(islice(search.path(theta), 50))
     (_, before), (best, after) = path[0], path[-1]
-    noise = 1e-9 * abs(before[0]) + (1e-8 * search.spread) ** 2 + (1e-13 * search.size) ** 2
+    noise = 1e-9 * abs(before[0]) + (1e-7 * search.spread) ** 2 + (1e-13 * search.size) ** 2
     return bool(before[0] - after[0] <= noise) and not is_separable(objective, best)
 
 

@@ -130,6 +130,8 @@ def test_a_users_module():
     assert all(p.grad for p in model.parameters())
     model.zero_grad()
     assert not any(p.grad for p in model.parameters())
+    with pytest.raises(ValueError, match=r"Wave takes 1 .* got 3"):
+        model.predict([[1, 2, 3]])
 
 
 def test_a_branching_module_is_refused_and_left_whole():
