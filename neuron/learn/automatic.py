@@ -114,9 +114,10 @@ class Search:
             for index in np.flatnonzero(self.shift):
                 objective.table[index] -= self.shift[index]
         if linear:
-            if objective.table.size <= 2000:
+            self.tolerance = 7e-15 * self.size
+            if objective.table.size <= 2000:  # extra digits and an extra step cost little here
                 objective.table = objective.table.astype(np.longdouble)
-            self.tolerance = 32 * float(np.finfo(objective.table.dtype).eps) * self.size
+                self.tolerance = max(4e-18, float(np.finfo(np.longdouble).eps)) * self.size
 
     def in_user_units(self, point: Point) -> Point:
         if not self.shift.any():
