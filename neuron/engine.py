@@ -18,7 +18,7 @@ import numpy as np
 
 Function = Callable[..., Any]
 OPS: dict[str, Op] = {}
-_blank = object.__new__
+_blank = object.__new__  # a Value without __init__, whose checks an inner node does not need
 
 
 class NumericalError(ValueError):
@@ -32,9 +32,8 @@ class Unknown:
 class Op:
     """One operation, and all that the rest of the package knows about it.
 
-    `forward` works on floats, and `array` on columns, with NumPy ufuncs alone.
-    Each input has one of `derivatives`,
-    written with operations from the table, so that it runs on floats and on Values alike.
+    `forward` works on floats, and `array` on columns, with NumPy ufuncs alone. Each input has one
+    of `derivatives`, written with operations from the table, so it runs on floats and on Values.
     `text` is how it prints. `binding` is how tightly that text holds together, then how tightly
     each input must to go without parentheses: 1 is a sum, 2 a product, 3 a power, 4 a name.
     """
@@ -100,7 +99,7 @@ def as_float(number: Any) -> float:
         return float(number)
     if isinstance(number, np.ndarray) and not number.ndim:
         number = number.item()
-    is_number = isinstance(number, (float, int, Number, np.bool_, Unknown))
+    is_number = isinstance(number, (int, Number, np.bool_, Unknown))
     if not is_number or isinstance(number, (complex, np.complexfloating)):
         raise TypeError(f"expected a real number, not the {type(number).__name__} {number!r:.60}")
     try:
@@ -359,6 +358,7 @@ def no_derivative(node: Any, position: int) -> NumericalError:
 
 
 def _first_fault(inner: list[Any]) -> NumericalError:
+    """Go over a failed sweep again, slowly, to name where it failed."""
     for node in inner:
         if not isfinite(node.grad):
             return NumericalError(f"the gradient of {node.op.describe(node._x, node._y)} overflows")

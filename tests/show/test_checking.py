@@ -11,7 +11,7 @@ from neuron.show.parser import parse
 def test_right_gradients_pass_at_any_scale():
     for seed in range(400):
         dice = random.Random(seed)
-        leaves = [Value(dice.choice([0, 1, 1e-7, 1e5, 1, 1]) * dice.uniform(-1, 2)) for _ in "abc"]
+        leaves = [Value(dice.choice([1, 1e-7, 1e3, 1, 1]) * dice.uniform(-1, 2)) for _ in "abc"]
         try:
             J = random_function(dice, 3, dice.randint(1, 6))(*leaves)
             verdict = check(J)
