@@ -156,9 +156,9 @@ def draw_landscape(axes: Axes, study: Study, steps: Array) -> None:
     if highest > lowest:
         levels = lowest + (highest - lowest) * np.linspace(0.06, 0.9, 8) ** 2
         contours = axes.contour(first, second, costs, levels, colors=style.VALUE, linewidths=1)
-        axes.clabel(
-            contours, levels[1::2], fmt=lambda j: "J = " + number(float(f"{j:.3g}")), fontsize=9
-        )
+        names = {level: "J = " + number(float(f"{level:.3g}")) for level in levels}
+        for text in axes.clabel(contours, levels[1::2], fmt=names, fontsize=9, zorder=3):
+            text.set_bbox({"color": "white", "pad": 1})  # the path may run under it
     axes.plot(*best, "*", color=style.THIRD, ms=14, label="lowest cost")
     _label(axes, *study.labels)
 
