@@ -58,3 +58,7 @@ def column_names(data: Any) -> list[str] | None:
         return [str(name) for name in data.columns]
     name = getattr(data, "name", None)
     return [name] if isinstance(name, str) else None
+
+
+def default_names(count: int) -> list[str]:
+    return [f"x{i}" for i in range(1, count + 1)] if count > 1 else ["x"]

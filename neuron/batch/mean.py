@@ -60,8 +60,6 @@ class _Trace(NamedTuple):
 
 
 def _convert(argument: Any, name: str) -> float | Array:
-    if isinstance(argument, float):
-        return float(argument)
     if isinstance(argument, Value):
         return Value(argument.data).data
     if not hasattr(argument, "__len__") or getattr(argument, "ndim", 1) == 0:

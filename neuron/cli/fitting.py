@@ -10,8 +10,10 @@ import numpy as np
 
 import neuron
 from neuron.cli.table import Table, read_table
+from neuron.engine import mul
 from neuron.files import suffix_of
 from neuron.learn.models import Neuron
+from neuron.show.notation import SYMBOLS, Piece
 from neuron.text import number, printable
 
 
@@ -158,8 +160,8 @@ def _choose_columns(table: Table, options: Namespace) -> tuple[list[str], str]:
 
 
 def _equation(model: Neuron, target: str) -> str:
-    terms = [f"{number(w.data)}·{name}" for w, name in zip(model.w, model.names or [])]
-    terms += [] if model.b is None else [number(model.b.data)]
-    line = terms[0] + "".join(f" − {t[1:]}" if t[0] == "−" else f" + {t}" for t in terms[1:])
+    pairs = zip(model.w, model.names or [])
+    terms = [SYMBOLS.apply(mul, [SYMBOLS.amount(w), Piece(name)]) for w, name in pairs]
+    line = SYMBOLS.sum(terms if model.b is None else [*terms, SYMBOLS.amount(model.b)]).text
     logistic = model.activation == "sigmoid"
     return printable(f"P({target} = 1) = sigmoid({line})" if logistic else f"{target} = {line}")

@@ -71,10 +71,12 @@ class BuiltIn(Module):
         sizes = tuple(map(len, columns))
         return Shape(sizes, biases[0], activations) if all(biases) or sizes == (1,) else None
 
-    def _replay(self, width: int, n_targets: int = 0, loss: Loss | None = None) -> Replay:
+    def _replay(
+        self, width: int, n_targets: int = 0, loss: Loss | None = None, trusted: bool = False
+    ) -> Replay:
         if (shape := self._shape()) and loss in (None, *BUILT_IN_LOSSES):
             return _replay_for(shape, width, n_targets, loss)
-        return super()._replay(width, n_targets, loss)
+        return super()._replay(width, n_targets, loss, trusted)
 
 
 class Neuron(BuiltIn):
@@ -204,7 +206,7 @@ def build(kind: str, n_inputs: int, shape: Shape) -> BuiltIn:
 @lru_cache(maxsize=16)
 def _replay_for(shape: Shape, width: int, n_targets: int, loss: Loss | None) -> Replay:
     """Models of one shape have one trace, so `fit` and `predict` need not trace each time."""
-    return Module._replay(build("MLP", width, shape), width, n_targets, loss)
+    return Module._replay(build("MLP", width, shape), width, n_targets, loss, trusted=True)
 
 
 def _activation(name: str) -> str:

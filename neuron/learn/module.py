@@ -15,7 +15,7 @@ from neuron.engine import Value, sigmoid, walk
 from neuron.learn import automatic, textbook
 from neuron.learn.attributes import Container, values_in
 from neuron.learn.history import History
-from neuron.learn.losses import BUILT_IN_LOSSES, Loss, are_labels, half_mse, label_loss, log_loss
+from neuron.learn.losses import Loss, are_labels, half_mse, label_loss, log_loss
 from neuron.learn.objective import Objective, Shape, numbers_of
 from neuron.learn.optimizers import SGD, Optimizer
 
@@ -151,14 +151,15 @@ class Module(Container):
             )
         return sum(others, first)
 
-    def _replay(self, width: int, n_targets: int = 0, loss: Loss | None = None) -> Replay:
+    def _replay(
+        self, width: int, n_targets: int = 0, loss: Loss | None = None, trusted: bool = False
+    ) -> Replay:
         """The trace of one row's outputs or, given targets, of its loss."""
 
         def on_row(row: list[Value]) -> list[Value]:
             outputs = self._outputs(row[:width])
             return [self._loss_of(outputs, row[width:], loss)] if n_targets else outputs
 
-        trusted = self._shape() is not None and loss in (None, *BUILT_IN_LOSSES)
         return replay_of(on_row, list(self.parameters()), width + n_targets, trusted)
 
     def _objective(self, X: Any, y: Any, loss: Loss | None = None) -> Objective:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import unicodedata
 from typing import Any
 
-from neuron.data import as_table
+from neuron.data import as_table, default_names
 from neuron.engine import Value
 from neuron.learn.models import BuiltIn
 from neuron.show import style
@@ -62,7 +62,7 @@ class Pass:
 
     def __init__(self, model: BuiltIn, x: Any, y: Any, loss: Any, backward: bool) -> None:
         self.layers, self.has_numbers, count = model._columns(), x is not None, model.n_inputs
-        names = model.names or ([f"x{i}" for i in range(1, count + 1)] if count > 1 else ["x"])
+        names = model.names or default_names(count)
         row = [0.0] * count if x is None else model._row(x)
         self.columns = [
             [Value(v.data if isinstance(v, Value) else v, n) for v, n in zip(row, names)]

@@ -159,7 +159,7 @@ def _trials(
 ) -> Iterator[_Trial]:
     """The answer against the truth: at the graph's own numbers, and then with `moving` moved."""
     dice, start = random.Random(0), {each: graph.numbers[each] for each in graph.leaves}
-    plain = [abs(e) for node in graph.inner for e in node.inputs if not isinstance(e, Value)]
+    plain = (abs(e) for node in graph.inner for e in node.inputs if not isinstance(e, Value))
     far = [4 * max([2.5, *plain])] * 3 if has_kinks else []  # to reach the other side of each
     for attempt in range(50 * _POINTS if moving else 1):
         point = start | {e: _move(start[e], attempt, dice, far) for e in moving if attempt}

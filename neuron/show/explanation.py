@@ -71,9 +71,9 @@ class Explanation:
     def html(self) -> str:
         blocks = ['<meta charset="utf-8">', *(f"<p>{note}</p>" for note in self.notes)]
         for title, steps in self._sections():
-            items = (f"<li>{html.escape(step)}</li>" for step in steps)
-            blocks += f"<h3>{title}</h3>", '<ol style="white-space: pre-wrap">', *items, "</ol>"
-        return "\n".join(blocks).replace("</li>\n", "</li>").replace('">\n<li', '"><li') + "\n"
+            items = "".join(f"<li>{html.escape(step)}</li>" for step in steps)
+            blocks += f"<h3>{title}</h3>", f'<ol style="white-space: pre-wrap">{items}</ol>'
+        return "\n".join(blocks) + "\n"
 
     def latex(self, document: bool = True) -> str:
         """A whole document, or else only its body, which needs the package amsmath."""

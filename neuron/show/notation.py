@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from functools import reduce
 from itertools import count
 from typing import Any, NamedTuple
 
@@ -83,11 +84,11 @@ class Notation:
         text = template.format(*[part.text for part in parts])
         return Piece(text, op.binding[0], op is neg or (leads and parts[0].negative))
 
+    def sum(self, terms: Iterable[Piece]) -> Piece:
+        return reduce(lambda total, term: self.apply(add, [total, term]), terms)
+
     def total(self, numbers: Sequence[float]) -> Piece:
-        result, *others = map(self.number, numbers)
-        for other in others:
-            result = self.apply(add, [result, other])
-        return result
+        return self.sum(map(self.number, numbers))
 
     def write(self, root: Value, leaf: Callable[[Value], Piece]) -> Piece:
         """A small graph in one piece, with each leaf as `leaf` gives it."""

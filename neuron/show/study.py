@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from neuron.data import Array, column_names
+from neuron.data import Array, column_names, default_names
 from neuron.engine import NumericalError
 from neuron.learn.automatic import Search
 from neuron.learn.history import History
@@ -29,7 +29,7 @@ class Study:
         if len(self.table) != self.width + 1:
             raise ValueError("this shows a model with one output, and y has several columns")
         self.rows, self.labels = self.table.shape[1], objective.new_history().labels
-        self.feature_names = objective.names or (["x"] if self.width == 1 else ["x1", "x2"])
+        self.feature_names = objective.names or default_names(self.width)
         self.target_name = (column_names(y) or ["y"])[0]
         self._predictor = objective.predictor()
         self._sample = copy.copy(objective)
