@@ -110,7 +110,7 @@ class Module(Container):
         return float(np.mean([*map(_r_squared, predictions.T, targets.T)]))
 
     def __repr__(self) -> str:
-        held = [f"{path}={value.data:g}" for value, path in values_in(self).items()]
+        held = [f"{path}={v.data:g}" for v, path in values_in(self).items() if v.op is None]
         return f"{type(self).__name__}({', '.join(held[:8])}{', …' if held[8:] else ''})"
 
     def _shape(self) -> Shape | None:

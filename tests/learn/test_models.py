@@ -199,3 +199,17 @@ def test_a_parameter_that_could_not_train_is_refused():
     model.w, model.forward = Value(0), lambda x: Layer(1, 1, seed=0)(x)
     with pytest.raises(ValueError, match="no parameter affects"):
         model.fit(*D)
+
+
+def test_a_module_that_keeps_its_last_output_prints_after_a_fit():
+    class Keeps(Module):
+        def __init__(self):
+            self.w = Value(1)
+
+        def forward(self, x):
+            self.last = self.w * x[0]
+            return self.last
+
+    model = Keeps()
+    model.fit([1, 2], [2, 4])
+    assert repr(model) == "Keeps(w=2)"
