@@ -1,25 +1,27 @@
 """A tiny scalar autograd framework that draws and explains its gradients."""
 
+import sys
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from types import ModuleType
+from typing import TYPE_CHECKING
 
-from neuron.engine import NumericalError, Value, maximum, minimum
+from neuron.engine.core import NumericalError, Value, maximum, minimum
 
 if TYPE_CHECKING:
     from neuron.batch.mean import mean_and_grad
-    from neuron.learn.history import ConvergenceWarning, DivergenceError, History
-    from neuron.learn.losses import half_mse, huber, log_loss, mse
-    from neuron.learn.models import MLP, Layer, Neuron
-    from neuron.learn.module import Module
-    from neuron.learn.optimizers import SGD, Adam
-    from neuron.learn.storage import load, save
-    from neuron.show.checking import check
-    from neuron.show.diagram import draw
-    from neuron.show.explanation import explain
-    from neuron.show.notation import formula
-    from neuron.show.page import lesson
-    from neuron.show.plots import plot_cost, plot_fit, plot_history, plot_rates
-    from neuron.symbolic import grad
+    from neuron.check.marking import check
+    from neuron.draw.diagram import draw
+    from neuron.engine.symbolic import grad
+    from neuron.explain.explanation import explain
+    from neuron.fit.history import ConvergenceWarning, DivergenceError, History
+    from neuron.fit.optimizers import SGD, Adam
+    from neuron.formula.notation import formula
+    from neuron.nn.losses import half_mse, huber, log_loss, mse
+    from neuron.nn.models import MLP, Layer, Neuron
+    from neuron.nn.module import Module
+    from neuron.nn.storage import load, save
+    from neuron.page.lesson import lesson
+    from neuron.plot.plots import plot_cost, plot_fit, plot_history, plot_rates
 
 __all__ = [  # noqa: RUF022
     "Value", "NumericalError", "maximum", "minimum", "grad", "mean_and_grad",
@@ -31,24 +33,24 @@ __all__ = [  # noqa: RUF022
 
 # All but the engine load on first use, which keeps `import neuron` as quick as `import numpy`.
 _HOMES = {
-    "symbolic": "grad",
+    "engine.symbolic": "grad",
     "batch.mean": "mean_and_grad",
-    "learn.history": "ConvergenceWarning DivergenceError History",
-    "learn.losses": "half_mse huber log_loss mse",
-    "learn.models": "MLP Layer Neuron",
-    "learn.module": "Module",
-    "learn.optimizers": "SGD Adam",
-    "learn.storage": "load save",
-    "show.checking": "check",
-    "show.diagram": "draw",
-    "show.explanation": "explain",
-    "show.notation": "formula",
-    "show.page": "lesson",
-    "show.plots": "plot_cost plot_fit plot_history plot_rates",
+    "fit.history": "ConvergenceWarning DivergenceError History",
+    "fit.optimizers": "SGD Adam",
+    "nn.losses": "half_mse huber log_loss mse",
+    "nn.models": "MLP Layer Neuron",
+    "nn.module": "Module",
+    "nn.storage": "load save",
+    "formula.notation": "formula",
+    "explain.explanation": "explain",
+    "check.marking": "check",
+    "draw.diagram": "draw",
+    "plot.plots": "plot_cost plot_fit plot_history plot_rates",
+    "page.lesson": "lesson",
 }
 
 
-def __getattr__(name: str) -> Any:
+def __getattr__(name: str) -> object:
     for module, names in _HOMES.items():
         if name in names.split():
             return globals().setdefault(name, getattr(import_module(f"neuron.{module}"), name))
@@ -57,3 +59,14 @@ def __getattr__(name: str) -> Any:
 
 def __dir__() -> list[str]:
     return __all__
+
+
+class _Package(ModuleType):
+    """Importing the folder `draw` would put it in the place of the function `draw`."""
+
+    def __setattr__(self, name: str, value: object) -> None:
+        if not (name in __all__ and isinstance(value, ModuleType)):
+            super().__setattr__(name, value)
+
+
+sys.modules[__name__].__class__ = _Package

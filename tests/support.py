@@ -9,7 +9,7 @@ from xml.etree import ElementTree
 import pytest
 
 from neuron import Value
-from neuron.engine import OPS
+from neuron.engine.core import OPS
 
 ROOT = Path(__file__).parent.parent
 XS, YS = [1, 2, 3, 4], [2, 4, 6, 8]

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from neuron.engine import Function, Op, Value
+from neuron.engine.core import Function, Op, Value
 
 _PURE_NAMES = {"abs", "sum", "zip", "len", "range", "enumerate", "list", "tuple", "reversed", "pow"}
 _PURE_NAMES |= {name for name in (*dir(math), *dir(Value)) if not name.startswith("_")}
@@ -51,7 +51,7 @@ def _is_plain(thing: Any, reads: list[tuple[Function, Any]], seen: set[Function]
         return True
     if not isinstance(thing, FunctionType) or vars(thing) or thing.__kwdefaults__:
         return False
-    if thing in seen or thing.__module__ == "neuron.learn.losses":
+    if thing in seen or thing.__module__ == "neuron.nn.losses":
         return True
     seen.add(thing)
     readers: list[Function] = [lambda: thing.__defaults__] if thing.__defaults__ else []

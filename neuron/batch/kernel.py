@@ -13,7 +13,7 @@ import numpy as np
 from neuron.batch.planning import BLOCK, ONES, WEIGHTED_SUM, Plan
 from neuron.batch.tracing import Ref, Tape
 from neuron.data import Array
-from neuron.engine import Function
+from neuron.engine.core import Function
 
 _CHUNK_ROWS = 10_000  # a few columns of this length fit in the processor's cache
 _CLAMPS = np.maximum, np.minimum

@@ -10,7 +10,7 @@ from neuron.batch.freshness import never, watch
 from neuron.batch.replay import Replay, replay_of
 from neuron.batch.tracing import unknowns
 from neuron.data import Array, as_table, require_finite
-from neuron.engine import Function, Value
+from neuron.engine.core import Function, Value
 
 _FLOAT = np.dtype(float)
 

@@ -11,8 +11,8 @@ import numpy as np
 from neuron.batch.kernel import Kernel
 from neuron.batch.tracing import Ref, Tape, record, trace, unknowns
 from neuron.data import Array
-from neuron.engine import Function, NumericalError, Op, Value, add, div, mul, neg, power, sub
-from neuron.symbolic import differentiate
+from neuron.engine.core import Function, NumericalError, Op, Value, add, div, mul, neg, power, sub
+from neuron.engine.symbolic import differentiate
 
 Columns = Array | Sequence[Array]  # a list of columns, or an array with one in each row
 Numbers = Array | Sequence[float]

@@ -6,7 +6,7 @@ import math
 from collections.abc import Sequence
 from typing import Any, NamedTuple, NoReturn
 
-from neuron.engine import Function, Unknown, Value, add, div, mul, neg, pos, power, sub
+from neuron.engine.core import Function, Unknown, Value, add, div, mul, neg, pos, power, sub
 
 # A plain number, or a name: "p0" is a parameter, "x0" a column, and "v0" the result of step 0.
 Ref = str | float

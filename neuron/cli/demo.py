@@ -4,9 +4,9 @@ import sys
 from argparse import Namespace
 from pathlib import Path
 
-from neuron.learn.models import Neuron
-from neuron.show.diagram import draw
-from neuron.show.render import RenderError
+from neuron.draw.diagram import draw
+from neuron.draw.render import RenderError
+from neuron.nn.models import Neuron
 from neuron.text import number
 
 

@@ -9,11 +9,11 @@ from pathlib import Path
 import numpy as np
 
 import neuron
-from neuron.cli.table import Table, read_table
-from neuron.engine import mul
+from neuron.engine.core import mul
 from neuron.files import suffix_of
-from neuron.learn.models import Neuron
-from neuron.show.notation import SYMBOLS, Piece
+from neuron.formula.notation import SYMBOLS, Piece
+from neuron.nn.models import Neuron
+from neuron.table.reader import Table, read_table
 from neuron.text import number, printable
 
 

@@ -9,11 +9,11 @@ from pathlib import Path
 from unicodedata import normalize
 
 import neuron
-from neuron.engine import NumericalError, Value, walk
+from neuron.check.marking import mark
+from neuron.engine.core import NumericalError, Value, walk
+from neuron.engine.graph import Graph
 from neuron.files import write_file
-from neuron.show.checking import mark
-from neuron.show.graph import Graph
-from neuron.show.parser import parse, plain_letters
+from neuron.formula.parser import parse, plain_letters
 
 _SUFFIXES = {".md": "markdown", ".tex": "latex", ".html": "html", ".txt": "text", "": "text"}
 

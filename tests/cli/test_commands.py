@@ -10,6 +10,7 @@ from pytest import approx
 from support import ROOT
 
 from neuron.cli.main import main
+from neuron.draw import render
 
 HOMES = "town,Area,Rooms,Price\nA,1,1,12\nB,2,0,21\nC,3,2,33\nD,NA,1,40\nE,5,1,52\n"
 EGGS = ["(w*x + b - y)^2 / 2", "w=10", "x=3", "b=1", "y=30"]
@@ -34,7 +35,7 @@ def test_demo_on_any_console_with_no_dot(encoding):
 
 def test_demo_with_a_system_library_missing(run, monkeypatch):
     monkeypatch.setenv("PATH", "")
-    monkeypatch.setattr("neuron.show.render._BUNDLED", "raise ImportError('libX11.so.6')")
+    monkeypatch.setattr(render, "_BUNDLED", "raise ImportError('libX11.so.6')")
     status, out, err = run("demo")
     assert (status, "13.5375" in out, "libx11-6" in err) == (0, True, True)
     assert sorted(os.listdir()) == ["cost.dot", "homes.csv", "neuron.dot"]

@@ -1,0 +1,1 @@
+"""Testing gradients by nudging, and marking answers."""

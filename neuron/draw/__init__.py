@@ -1,0 +1,1 @@
+"""Pictures of graphs and models, laid out by Graphviz."""

@@ -1,0 +1,1 @@
+"""Lowering a cost: the objective, descent, the solvers, and what a run says of itself."""

@@ -1,0 +1,72 @@
+"""Update rules, the same as PyTorch's."""
+
+import math
+from collections.abc import Iterable
+
+import numpy as np
+
+from neuron.data import Array, require_finite
+from neuron.engine.core import Value, as_float
+
+
+class Optimizer:
+    def __init__(self, parameters: Iterable[Value], lr: float) -> None:
+        self.parameters = list(
+            dict.fromkeys(parameters if isinstance(parameters, Iterable) else [])
+        )
+        if not self.parameters or not all(isinstance(p, Value) for p in self.parameters):
+            raise ValueError("an optimizer needs one or more Values, such as model.parameters()")
+        self.lr = as_float(lr)
+        if not 0 < self.lr < math.inf:
+            raise ValueError(f"lr must be a finite number above 0, not {lr}")
+
+    def zero_grad(self) -> None:
+        for parameter in self.parameters:
+            parameter.grad = 0.0
+
+    def step(self) -> None:
+        """Move every parameter against its `.grad`."""
+        data = np.array([parameter.data for parameter in self.parameters])
+        with np.errstate(all="ignore"):
+            data -= self.change(np.array([parameter.grad for parameter in self.parameters], float))
+        require_finite(data, "the list of updated parameters")
+        for parameter, number in zip(self.parameters, data.tolist()):
+            parameter.data = number
+
+    def change(self, gradient: Array) -> Array:
+        """What to subtract from the parameters."""
+        raise NotImplementedError("an optimizer defines change(gradient) or step()")
+
+
+class SGD(Optimizer):
+    """Gradient descent. With `momentum`, each step also keeps that share of the one before."""
+
+    def __init__(self, parameters: Iterable[Value], lr: float, momentum: float = 0.0) -> None:
+        super().__init__(parameters, lr)
+        if not 0 <= momentum < 1:
+            raise ValueError(f"momentum must be at least 0 and below 1, not {momentum}")
+        self.momentum = momentum
+        self._velocity: Array | float = 0.0
+
+    def change(self, gradient: Array) -> Array:
+        if self.momentum:
+            gradient = self._velocity = self.momentum * self._velocity + gradient
+        return np.asarray(self.lr * gradient)
+
+
+class Adam(Optimizer):
+    """Steps by each gradient's running mean, divided by its running root mean square."""
+
+    def __init__(self, parameters: Iterable[Value], lr: float = 0.001) -> None:
+        super().__init__(parameters, lr)
+        self._steps = 0
+        self._mean = self._mean_square = np.zeros(len(self.parameters))
+
+    def change(self, gradient: Array) -> Array:
+        self._steps += 1
+        self._mean = 0.9 * self._mean + 0.1 * gradient
+        self._mean_square = 0.999 * self._mean_square + 0.001 * gradient**2
+        # Both means start at 0. The divisions undo that early pull toward 0.
+        size = np.sqrt(self._mean_square / (1 - 0.999**self._steps)) + 1e-8
+        change: Array = self.lr / (1 - 0.9**self._steps) * self._mean / size
+        return change

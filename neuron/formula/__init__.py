@@ -1,0 +1,1 @@
+"""Formulas as text: the printer and the parser."""

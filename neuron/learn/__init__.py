@@ -1,1 +1,0 @@
-"""Models, losses, optimizers, training and storage."""

@@ -1,1 +1,0 @@
-"""Formulas, explanations, diagrams, plots and the lesson page. Loaded on first use."""

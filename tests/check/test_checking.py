@@ -1,0 +1,96 @@
+import random
+
+import pytest
+from support import eggs, four_rows, random_function
+
+from neuron import MLP, NumericalError, Value, check
+from neuron.engine.core import OPS
+from neuron.formula.parser import parse
+
+
+def test_right_gradients_pass_at_any_scale():
+    for seed in range(400):
+        dice = random.Random(seed)
+        leaves = [Value(dice.choice([1, 1e-7, 1e3, 1, 1]) * dice.uniform(-1, 2)) for _ in "abc"]
+        try:
+            J = random_function(dice, 3, dice.randint(1, 6))(*leaves)
+            verdict = check(J)
+        except NumericalError:
+            continue
+        assert verdict, (seed, verdict)
+    assert check(eggs(0)[0])
+    assert check(MLP(2, [9, 6, 1], seed=0).cost([[1, 2], [0, 1]], [1, 0]))
+    assert "kink" in str(check(Value(0).relu()))
+    assert check(Value(0) ** 3)
+    assert all(check((x := Value(n * 1.1e-7)).sin() / x.tanh() * 3) for n in range(1, 30))
+
+
+@pytest.mark.parametrize("size", [1e-9, 1, 1e9])
+@pytest.mark.parametrize("factor", [0, -1, 1.001])
+def test_a_wrong_rule_is_caught(monkeypatch, size, factor):
+    monkeypatch.setattr(OPS["log"], "derivatives", (lambda x: factor / x,))
+    verdict = check(Value(2 * size, "x").log() + Value(1))
+    assert not verdict
+    assert "1 of 2" in str(verdict)
+
+
+@pytest.mark.parametrize(
+    ("answer", "words"),
+    [
+        (-14.25, "Right"),
+        (-14.3, "Right"),
+        (-14.26, "none of"),
+        (-14, "none of"),
+        (14.25, "sign is flipped"),
+        (-7.125, "factor of 2 is lost"),
+        (-28.5, "factor of 2 too many"),
+        (-57, "1/m"),
+        (-114, "1/m"),
+        (-4.75, "inner derivative"),
+        (-14.25 + 7.6, "path is missed"),
+    ],
+)
+def test_numbers_are_marked(answer, words):
+    J, w, _ = four_rows()
+    verdict = check(J, w, answer=answer)
+    assert words in str(verdict)
+    assert bool(verdict) == (words == "Right")
+    assert w.grad == 0
+
+
+@pytest.mark.parametrize(
+    ("typed", "answer", "words"),
+    [
+        ("(w*x + b - y)^2 / 2", "x*(b + w*x - y)", "Right"),
+        ("(w*x + b - y)^2 / 2", "(y - w*x - b)*x", "sign"),
+        ("(w*x + b - y)^2 / 2", "w*x + b - y", "inner derivative"),
+        ("(w*x + b - y)^2 / 2", "(w*x - y)*x", "none of"),
+        ("(w*x + b - y)^2", "(w*x + b - y)*x", "factor of 2"),
+        ("z = w*x + b; (z - y)^2", "2*(z - y)*x", "Right"),
+        ("w*sin(w)", "sin(w)", "path is missed"),
+        ("tanh(w*x)", "x*(1 - tanh(w*x)^2)", "Right"),
+        ("abs(w)", "w / w", "one side of a kink"),
+        ("max(0, 700 - w*x)", "-x", "one side of a kink"),
+        ("min(w, 60)", "w / w", "one side of a kink"),
+        ("abs(w)", "w / abs(w)", "Right"),
+        ("b^w", "b^w * ln(b)", "Right"),
+        ("½*w²", "∂J/∂w = 𝑤", "Right"),
+        ("tanh(w/9)", "sech(w/9)^2 / 9", "Right"),
+        ("w^3", "w^2", "factor of 3"),
+        ("w^3", "3*w^3", "Compare with 3·w²"),
+        ("w^2", "2*sqrt(w)^2", "has no value"),
+    ],
+)
+def test_formulas_are_tried_at_several_points(typed, answer, words):
+    names = {leaf.label: leaf for leaf in eggs(0)[1:]}
+    assert words in str(check(parse(typed, names), names["w"], answer=answer))
+
+
+def test_an_answer_may_be_a_value():
+    J, w, x, b, y = eggs(0)
+    assert check(J, w, answer=(w * x + b - y) * x)
+    assert not check(J, w, answer=(w * x + b - y) * w)
+    with pytest.raises(ValueError, match="not computed from q"):
+        check(J, Value(1, "q"), answer=0)
+    with pytest.raises(TypeError, match="Values"):
+        check(J, answer=0)
