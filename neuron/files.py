@@ -11,14 +11,15 @@ FilePath = str | os.PathLike[str]
 def write_file(path: FilePath, content: str | bytes) -> None:
     """Replace `path` in one step, so that a failure leaves the old file as it was."""
     target = Path(path).resolve()
-    draft = target.with_name(f".neuron-{os.urandom(6).hex()}.tmp")
+    unique = os.urandom(6).hex()  # so that two writers never share a draft
+    draft = target.with_name(f".neuron-{unique}.tmp")
     try:
         with draft.open("xb") as file:
             if target.exists():
                 shutil.copymode(target, draft)
             file.write(content.encode() if isinstance(content, str) else content)
             file.flush()
-            os.fsync(file.fileno())
+            os.fsync(file.fileno())  # on the disk before it takes the old file's place
         draft.replace(target)
     except OSError as error:  # name the user's file, not the draft
         raise OSError(error.errno, error.strerror, os.fspath(path)) from None

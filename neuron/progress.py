@@ -12,7 +12,7 @@ PATIENCE_SECONDS = 1.0
 def progress(items: Iterable[T], label: str, unit: str, total: int | None = None) -> Iterator[T]:
     """Yield `items`, with a bar on stderr once they have taken longer than a second."""
     remaining = iter(items)
-    if "ipykernel" in sys.modules or (sys.stderr and sys.stderr.isatty()):
+    if _is_watched():
         deadline = time.monotonic() + PATIENCE_SECONDS
         for done, item in enumerate(remaining, 1):
             yield item
@@ -20,4 +20,11 @@ def progress(items: Iterable[T], label: str, unit: str, total: int | None = None
                 from tqdm import tqdm  # quick work never pays for the import
 
                 yield from tqdm(remaining, label, total, leave=False, unit=unit, initial=done)
-    yield from remaining
+                return
+    else:
+        yield from remaining
+
+
+def _is_watched() -> bool:
+    in_notebook = "ipykernel" in sys.modules
+    return in_notebook or (sys.stderr is not None and sys.stderr.isatty())

@@ -4,7 +4,10 @@ import re
 import unicodedata
 
 SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
-_LATEX = {c: "\\" + c for c in "&%$#_{}"} | {
+# Control characters, line and paragraph breaks, and code points that are no character at all.
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff]")
+_LATEX_ESCAPES = {
+    **{sign: "\\" + sign for sign in "&%$#_{}"},
     "\\": r"\textbackslash{}",
     "^": r"\textasciicircum{}",
     "~": r"\textasciitilde{}",
@@ -15,38 +18,68 @@ _LATEX = {c: "\\" + c for c in "&%$#_{}"} | {
     "-": "-{}",  # or two would join into a dash
     "[": "{[}",  # or it would be an option of the line break before it
 }
-_MATHS = {"−": "-", "·": r"\cdot", "×": r"\times", "∂": r"\partial", "∇": r"\nabla", "ℓ": r"\ell"}
-_MATHS |= {"ŷ": r"\hat{y}", "≤": r"\le", "≥": r"\ge", "∞": r"\infty", "√": r"\surd", "′": "'"}
-_MATHS |= {"…": r"\dots", "→": r"\to", "≈": r"\approx", "≠": r"\ne", "λ": r"\lambda"}
-_MATHS |= {"Λ": r"\Lambda", "µ": r"\mu"}
-_MATHS |= {c: "\\" + unicodedata.name(c).split()[-1].lower() for c in "αβγδεζηθικμνξπρστυφχψω"}
-_MATHS |= {c: "\\" + unicodedata.name(c).split()[-1].title() for c in "ΓΔΘΞΠΣΦΨΩ"}
-_MATHS |= {c: f"{{}}_{{{plain}}}" for c, plain in zip("₀₁₂₃₄₅₆₇₈₉ᵢⱼₖₙ", "0123456789ijkn")}
-_MATHS |= {c: f"{{}}^{{{plain}}}" for c, plain in zip("⁰¹²³⁴⁵⁶⁷⁸⁹", "0123456789")}
+_LATEX_MATHS = {
+    "−": "-",
+    "′": "'",
+    "·": r"\cdot",
+    "×": r"\times",
+    "∂": r"\partial",
+    "∇": r"\nabla",
+    "ℓ": r"\ell",
+    "ŷ": r"\hat{y}",
+    "≤": r"\le",
+    "≥": r"\ge",
+    "≈": r"\approx",
+    "≠": r"\ne",
+    "∞": r"\infty",
+    "√": r"\surd",
+    "…": r"\dots",
+    "→": r"\to",
+    "λ": r"\lambda",  # Unicode spells it "lamda"
+    "Λ": r"\Lambda",
+    "µ": r"\mu",  # the micro sign, which is not the Greek letter
+}
+for _letter in "αβγδεζηθικμνξπρστυφχψωΓΔΘΞΠΣΦΨΩ":
+    _name = unicodedata.name(_letter).split()[-1]  # the end of "GREEK SMALL LETTER ALPHA"
+    _LATEX_MATHS[_letter] = "\\" + (_name.title() if _letter.isupper() else _name.lower())
+for _lowered, _plain in zip("₀₁₂₃₄₅₆₇₈₉ᵢⱼₖₙ", "0123456789ijkn"):
+    _LATEX_MATHS[_lowered] = "{}_{" + _plain + "}"
+for _raised, _plain in zip("⁰¹²³⁴⁵⁶⁷⁸⁹", "0123456789"):
+    _LATEX_MATHS[_raised] = "{}^{" + _plain + "}"
 
 
 def number(value: float, exact: bool = False) -> str:
     """Six significant digits, or with `exact` as many as give back the same float."""
+    value = value + 0.0  # makes an int a float, and -0.0 plain 0.0
     if exact:
-        text = repr(value + 0.0).removesuffix(".0")
-    else:  # prices and counts read better in full
-        text = f"{value + 0.0:.0f}" if 1e5 <= abs(value) < 1e10 else f"{value + 0.0:.6g}"
-    return re.sub(r"e\+?(-?)0*", r"e\1", text).replace("-", "−")
+        text = repr(value).removesuffix(".0")
+    elif 1e5 <= abs(value) < 1e10:  # prices and counts read better in full
+        text = f"{value:.0f}"
+    else:
+        text = f"{value:.6g}"
+    text = re.sub(r"e\+?(-?)0*", r"e\1", text)  # 1e+20 becomes 1e20, and 1e-07 becomes 1e-7
+    return text.replace("-", "−")
 
 
 def printable(text: object) -> str:
     """`text` with each control character spelled out, as in `\\n`."""
-    unsafe = "[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff]"
-    return re.sub(unsafe, lambda found: ascii(found[0])[1:-1], str(text))
+    return _UNPRINTABLE.sub(lambda found: ascii(found[0]).strip("'"), str(text))
 
 
 def as_latex(text: str) -> str:
     """LaTeX text that shows `text` letter for letter."""
-    pieces = (f"${_MATHS[c]}$" if c in _MATHS else _LATEX.get(c, c) for c in printable(text))
+    pieces = []
+    for character in printable(text):
+        if character in _LATEX_MATHS:
+            pieces.append(f"${_LATEX_MATHS[character]}$")
+        else:
+            pieces.append(_LATEX_ESCAPES.get(character, character))
+    # Join $a$$b$ into $a b$, since $$ means something else to LaTeX.
     return re.sub(r"(?<!\\)\$\$", " ", "".join(pieces))
 
 
 def as_markdown(text: str) -> str:
+    """Markdown that shows `text` letter for letter: a backslash goes before each special sign."""
     return re.sub(r"([\\`*_\[\]<>&|$~#])", r"\\\1", printable(text))
 
 
@@ -62,5 +95,6 @@ def table(headers: list[str], rows: list[list[str]], format: str = "text") -> st
     if format not in styles:
         raise ValueError(f"format must be one of {', '.join(styles)}, not {format!r}")
     style, escape = styles[format]
-    head, *body = [[escape(cell) for cell in row] for row in (headers, *rows)]
+    head = [escape(cell) for cell in headers]
+    body = [[escape(cell) for cell in row] for row in rows]
     return tabulate(body, head, style, disable_numparse=True, stralign="right")
