@@ -13,7 +13,8 @@ from neuron.engine.core import mul
 from neuron.files import suffix_of
 from neuron.formula.notation import SYMBOLS, Piece
 from neuron.nn.models import Neuron
-from neuron.table.reader import Table, read_table
+from neuron.table.reader import read_table
+from neuron.table.table import Table
 from neuron.text import number, printable
 
 

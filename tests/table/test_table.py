@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from neuron.table import reader as table_module
+from neuron.table import decoding
 from neuron.table.reader import read_table
 
 NAN = float("nan")
@@ -178,7 +178,7 @@ def test_refusals(read, content, message):
 
 
 def test_size_limit(read, monkeypatch):
-    monkeypatch.setattr(table_module, "MAX_MEGABYTES", 0)
+    monkeypatch.setattr(decoding, "MAX_MEGABYTES", 0)
     with pytest.raises(ValueError, match="over 0 MB"):
         read("x\n1\n")
 
