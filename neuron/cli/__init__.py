@@ -1,1 +1,1 @@
-"""The `neuron` command and the reader of its data files."""
+"""The `neuron` command."""

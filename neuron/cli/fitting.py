@@ -1,7 +1,6 @@
-"""`neuron fit` and `neuron predict`: a neuron and the user's own data file."""
+"""`neuron fit`: fit a neuron to the user's own data file."""
 
 import json
-import sys
 from argparse import Namespace
 from itertools import combinations
 from pathlib import Path
@@ -9,16 +8,21 @@ from pathlib import Path
 import numpy as np
 
 import neuron
+from neuron.cli.console import note
+from neuron.cli.selection import Selection, select
 from neuron.engine.core import mul
 from neuron.files import suffix_of
+from neuron.fit.history import History
 from neuron.formula.notation import SYMBOLS, Piece
 from neuron.nn.models import Neuron
 from neuron.table.reader import read_table
-from neuron.table.table import Table
 from neuron.text import number, printable
 
+REPORT_STEPS = 10  # unless --steps says otherwise
+MOST_REPORT_STEPS = 1000  # the page holds the numbers of every step
 
-class _Named(np.ndarray):
+
+class _NamedColumn(np.ndarray):
     """A column with a name, as a pandas Series has, for the report's axes."""
 
     name = ""
@@ -26,143 +30,101 @@ class _Named(np.ndarray):
 
 def fit(options: Namespace) -> None:
     _check_outputs(options)
-    table = _read(options.file)
-    features, target = _choose_columns(table, options)
-    data = table.numbers([*features, target])
-    complete = ~np.isnan(data).any(axis=1)
-    if options.logistic:
-        for row in np.flatnonzero(complete & (data[:, -1] != 0) & (data[:, -1] != 1))[:1]:
-            where = f"Line {table.line(row)}, column {target!r}"
-            raise ValueError(f"{where}: --logistic needs 0 or 1, not {data[row, -1]:g}.")
-    elif len(data) > 9 and np.isin(data[complete, -1], (0, 1)).all():
-        _note(f"{target} is always 0 or 1: add --logistic to predict a probability.")
-    if not complete.any():
-        raise ValueError("Every row has a missing value. Choose fewer columns with --features.")
-    data = data if complete.all() else data[complete]
-    X, y, dropped = data[:, :-1], data[:, -1], len(complete) - len(data) - table.blank_rows
+    table = read_table(options.file)
+    note(*table.notes)
+    data = select(table, options)
 
-    def untrained() -> Neuron:
-        activation = "sigmoid" if options.logistic else "linear"
-        return Neuron(
-            len(features), bias=not options.no_bias, activation=activation, names=features
-        )
+    model = _untrained(data, options)
+    history = model.fit(data.X, data.y, lr=options.lr, steps=options.steps)
+    score = model.score(data.X, data.y)
+    summary = _as_text(model, history, score, data)
 
-    model = untrained()
-    history = model.fit(X, y, lr=options.lr, steps=options.steps)
-    cost, score = history.costs[-1], model.score(X, y)
-    lines = [
-        _equation(model, target),
-        f"cost J = {number(cost)}" + ("" if history.converged else " (not at its minimum)"),
-        f"{'accuracy' if options.logistic else 'R²'} = {number(score)}",
-        f"{len(data):,} rows used" + f", {dropped:,} dropped for a missing value" * bool(dropped),
-    ]
-    result = {
-        "target": target,
-        "weights": {name: w.data for name, w in zip(features, model.w)},
-        "bias": 0.0 if model.b is None else model.b.data,
-        "rows": len(data),
-        "dropped_rows": dropped,
-        "cost": cost,
-        "accuracy" if options.logistic else "r2": score,
-        "steps": len(history.costs) - 1,
-        "converged": history.converged,
-    }
     if options.save:
         neuron.save(model, options.save)
-        _note(f"Wrote {options.save}")
+        note(f"Wrote {options.save}")
     if options.report:
-        named = y.view(_Named)
-        named.name = target
-        summary = "\n".join(
-            [*lines, "Below, plain gradient descent starts on the same data from 0."]
-        )
-        steps = min(options.steps or 10, 1000)
-        title = Path(options.file).name
-        neuron.lesson(
-            untrained(),
-            X,
-            named,
-            options.report,
-            lr=options.lr,
-            steps=steps,
-            title=title,
-            summary=summary,
-        )
-        _note(f"Wrote {options.report}")
-    print(json.dumps(result) if options.json else "\n".join(lines))
-
-
-def predict(options: Namespace) -> None:
-    model, table = neuron.load(options.model), _read(options.file)
-    names, numeric = model.names, table.numeric_names()
-    by_position = not names or (not table.has_header and not set(names) <= set(table.names))
-    if by_position:
-        if len(numeric) != model.n_inputs:
-            raise ValueError(
-                f"The model takes {model.n_inputs} column(s) of numbers and the file has "
-                f"{len(numeric)}, with no names to match them by."
-            )
-        _note(f"With no names to match, the columns are taken in order: {', '.join(numeric)}")
-    data = table.numbers(numeric if by_position else names)
-    complete = ~np.isnan(data).any(axis=1)
-    outputs = len(model._columns()[-1])
-    results = np.full((len(data), outputs), np.nan)
-    if complete.any():
-        results[complete] = model.predict(data[complete]).reshape(-1, outputs)
-    if not complete.all():
-        _note(f"{np.sum(~complete):,} row(s) with a missing value get an empty prediction.")
-    print(",".join(f"prediction{i + 1 if outputs > 1 else ''}" for i in range(outputs)))
-    # An empty cell is quoted, since most readers skip a blank line and would shift the rest.
-    rows = map(",".join, zip(*[map(repr, column) for column in results.T.tolist()]))
-    print("\n".join(rows).replace("nan", '""'))
-
-
-def _note(text: str) -> None:
-    print(printable(text), file=sys.stderr)
-
-
-def _read(path: str) -> Table:
-    table = read_table(path)
-    for note in table.notes:
-        _note(note)
-    return table
+        _write_report(data, summary, options)
+        note(f"Wrote {options.report}")
+    print(_as_json(model, history, score, data) if options.json else summary)
 
 
 def _check_outputs(options: Namespace) -> None:
+    """Refuse a bad file name before the fit, which may take long."""
     paths = [Path(path) for path in (options.file, options.save, options.report) if path]
     for first, second in combinations(paths, 2):
-        if first.resolve() == second.resolve() or (
-            first.exists() and second.exists() and first.samefile(second)
-        ):
+        if _is_same_file(first, second):
             raise ValueError(f"writing {second} would overwrite {first}: choose another name")
     if options.report:
-        suffix_of(options.report, ("html", "htm"))
+        suffix_of(options.report, ("html", "htm"))  # raises for any other
 
 
-def _choose_columns(table: Table, options: Namespace) -> tuple[list[str], str]:
-    numeric = table.numeric_names()
-    words = options.features or []
-    listed = len(words) == 1 and words[0].casefold() not in map(str.casefold, table.names)
-    features = [table.find(name) for name in (words[0].split(",") if listed else words)]
-    free = [name for name in numeric if name not in features]
-    if not (options.target or free):
-        raise ValueError(f"No column of numbers is left to predict. The columns are {table.names}.")
-    target = table.find(options.target) if options.target else free[-1]
-    features = features or [name for name in numeric if name != target]
-    if not features:
-        raise ValueError(f"{target!r} is the only column of numbers, and a fit needs two or more.")
-    if len({*features, target}) <= len(features):
-        raise ValueError("A column is named twice among the features and the target.")
-    _note(f"Target: {target}. Features: {', '.join(features)}.")
-    if left_out := [name for name in table.names if name not in (*features, target)]:
-        reasons = (name + " (not numbers)" * (name not in numeric) for name in left_out)
-        _note(f"Left out: {', '.join(reasons)}.")
-    return features, target
+def _is_same_file(first: Path, second: Path) -> bool:
+    if first.resolve() == second.resolve():
+        return True
+    return first.exists() and second.exists() and first.samefile(second)  # as with a hard link
+
+
+def _untrained(data: Selection, options: Namespace) -> Neuron:
+    return Neuron(
+        len(data.features),
+        bias=not options.no_bias,
+        activation="sigmoid" if options.logistic else "linear",
+        names=data.features,
+    )
+
+
+def _is_logistic(model: Neuron) -> bool:
+    return model.activation == "sigmoid"
+
+
+def _as_text(model: Neuron, history: History, score: float, data: Selection) -> str:
+    cost = f"cost J = {number(history.costs[-1])}"
+    if not history.converged:
+        cost += " (not at its minimum)"
+    score_name = "accuracy" if _is_logistic(model) else "R²"
+    rows = f"{len(data.y):,} rows used"
+    if data.dropped_rows:
+        rows += f", {data.dropped_rows:,} dropped for a missing value"
+    return "\n".join([_equation(model, data.target), cost, f"{score_name} = {number(score)}", rows])
+
+
+def _as_json(model: Neuron, history: History, score: float, data: Selection) -> str:
+    score_name = "accuracy" if _is_logistic(model) else "r2"
+    result = {
+        "target": data.target,
+        "weights": {name: w.data for name, w in zip(data.features, model.w)},
+        "bias": 0.0 if model.b is None else model.b.data,
+        "rows": len(data.y),
+        "dropped_rows": data.dropped_rows,
+        "cost": history.costs[-1],
+        score_name: score,
+        "steps": len(history.costs) - 1,  # the first cost is from before any step
+        "converged": history.converged,
+    }
+    return json.dumps(result)
 
 
 def _equation(model: Neuron, target: str) -> str:
     pairs = zip(model.w, model.names or [])
     terms = [SYMBOLS.apply(mul, [SYMBOLS.amount(w), Piece(name)]) for w, name in pairs]
-    line = SYMBOLS.sum(terms if model.b is None else [*terms, SYMBOLS.amount(model.b)]).text
-    logistic = model.activation == "sigmoid"
-    return printable(f"P({target} = 1) = sigmoid({line})" if logistic else f"{target} = {line}")
+    if model.b is not None:
+        terms.append(SYMBOLS.amount(model.b))
+    line = SYMBOLS.sum(terms).text
+    if _is_logistic(model):
+        return printable(f"P({target} = 1) = sigmoid({line})")
+    return printable(f"{target} = {line}")
+
+
+def _write_report(data: Selection, summary: str, options: Namespace) -> None:
+    y = data.y.view(_NamedColumn)
+    y.name = data.target
+    neuron.lesson(
+        _untrained(data, options),
+        data.X,
+        y,
+        options.report,
+        lr=options.lr,
+        steps=min(options.steps or REPORT_STEPS, MOST_REPORT_STEPS),
+        title=Path(options.file).name,
+        summary=f"{summary}\nBelow, plain gradient descent starts on the same data from 0.",
+    )

@@ -4,7 +4,7 @@ import random
 import re
 import sys
 from argparse import Namespace
-from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from unicodedata import normalize
 
@@ -15,22 +15,31 @@ from neuron.engine.graph import Graph
 from neuron.files import write_file
 from neuron.formula.parser import parse, plain_letters
 
-_SUFFIXES = {".md": "markdown", ".tex": "latex", ".html": "html", ".txt": "text", "": "text"}
+RIGHT_ANSWER, WRONG_ANSWER = 0, 1  # how `neuron check` exits
+ATTEMPTS = 200  # at inventing numbers for which a formula works
+LAST_POSITIVE_ATTEMPT = 50  # positive numbers come first, since they suit ln and √
+SCALES = [2.0**power for power in range(12)]  # ln(x - 50) needs a large x
+ATTEMPTS_PER_SCALE = 2
+
+_FORMATS = {".md": "markdown", ".tex": "latex", ".html": "html", ".txt": "text", "": "text"}
+_LETTER = re.compile(r"[^\W\d]")
 
 
 def draw(options: Namespace) -> None:
     gradients = not options.no_gradients
-    neuron.draw(_graph(options), options.output, gradients=gradients, detail=options.detail)
+    neuron.draw(_evaluate(options), options.output, gradients=gradients, detail=options.detail)
     print(f"Wrote {options.output}")
 
 
 def explain(options: Namespace) -> None:
-    format = options.format or _SUFFIXES.get(Path(options.output or "").suffix.lower())
+    suffix = Path(options.output or "").suffix.lower()
+    format = options.format or _FORMATS.get(suffix)
     if format is None:
         raise ValueError(
             f"end {options.output} in .txt, .md, .tex or .html (pdflatex makes a PDF of .tex)"
         )
-    explanation = neuron.explain(_graph(options), detail=options.detail)
+    explanation = neuron.explain(_evaluate(options), detail=options.detail)
+    # Each format but text is a method of the explanation, such as .latex().
     text = f"{explanation}\n" if format == "text" else getattr(explanation, format)()
     if options.output:
         write_file(options.output, text)
@@ -40,35 +49,36 @@ def explain(options: Namespace) -> None:
 
 
 def check(options: Namespace) -> int:
-    given = _numbers(options.numbers)
+    given = _given_numbers(options.numbers)
     graph = _graph_anywhere(options.formula, given)
-    nodes = {node.label: node for node in graph.leaves + graph.inner if node.label}
-    alike = {normalize("NFKC", name): node for name, node in nodes.items()}  # θ1 for θ₁
-    wrt = nodes.get(options.wrt, alike.get(normalize("NFKC", options.wrt)))
-    if wrt is None:
-        hint = (
-            "e is 2.718… unless it has a number" if options.wrt == "e" else "a product needs its *"
-        )
-        raise ValueError(f"the formula has no {options.wrt}: it has {', '.join(nodes)} ({hint})")
+    wrt = _find_node(graph, options.wrt)
     invented = [leaf.label for leaf in graph.leaves if leaf.label and leaf.label not in given]
     verdict = mark(graph, wrt, options.answer, anywhere=bool(invented))
-    if not verdict and given and invented and not re.search(r"[^\W\d]", options.answer):
+    answer_is_a_number = not _LETTER.search(options.answer)
+    if not verdict and answer_is_a_number and given and invented:
         raise ValueError(f"to mark a number, give numbers for {', '.join(invented)} too")
     print(verdict)
-    return 0 if verdict else 1
+    return RIGHT_ANSWER if verdict else WRONG_ANSWER
+
+
+def _find_node(graph: Graph, name: str) -> Value:
+    nodes = {node.label: node for node in graph.leaves + graph.inner if node.label}
+    if name in nodes:
+        return nodes[name]
+    by_plain_name = {normalize("NFKC", label): node for label, node in nodes.items()}  # θ1 for θ₁
+    plain_name = normalize("NFKC", name)
+    if plain_name in by_plain_name:
+        return by_plain_name[plain_name]
+    hint = "e is 2.718… unless it has a number" if name == "e" else "a product needs its *"
+    raise ValueError(f"the formula has no {name}: it has {', '.join(nodes)} ({hint})")
 
 
 def _graph_anywhere(formula: str, given: dict[str, Value]) -> Graph:
     """Names that have no number get one at which the formula has a value and a derivative."""
-    dice = random.Random(0)
-
-    def invent() -> float:
-        sign = dice.choice([1, 1, -1]) if attempt > 50 else 1
-        return round(sign * 2.0 ** (attempt // 2 % 12) * dice.uniform(0.1, 1), 2)
-
-    for attempt in range(200):  # noqa: B007 - `invent` reads it
+    dice = random.Random(0)  # seeded, so that a command always gives the same verdict
+    for attempt in range(ATTEMPTS):
         try:
-            output = parse(formula, dict(given), invent)
+            output = parse(formula, dict(given), partial(_invent_number, dice, attempt))
             output.backward()
             return Graph(output)
         except NumericalError as error:
@@ -76,8 +86,17 @@ def _graph_anywhere(formula: str, given: dict[str, Value]) -> Graph:
     raise ValueError(f"{fault}: give numbers at which the formula works, as in x=2")
 
 
-def _graph(options: Namespace) -> Value:
-    given = _numbers(options.numbers)
+def _invent_number(dice: random.Random, attempt: int) -> float:
+    """A number that is short to print. Later attempts go further afield."""
+    sign = 1 if attempt <= LAST_POSITIVE_ATTEMPT else dice.choice([1, 1, -1])
+    scale = SCALES[(attempt // ATTEMPTS_PER_SCALE) % len(SCALES)]
+    size = scale * dice.uniform(0.1, 1)  # clear of 0, where many wrong answers look right
+    return round(sign * size, ndigits=2)
+
+
+def _evaluate(options: Namespace) -> Value:
+    """The result of the formula, at the numbers that were given."""
+    given = _given_numbers(options.numbers)
     output = parse(options.formula, dict(given))
     used = set(walk(output)[1])
     if unused := [name for name, leaf in given.items() if leaf not in used]:
@@ -85,18 +104,29 @@ def _graph(options: Namespace) -> Value:
     return output
 
 
-def _numbers(words: list[str]) -> dict[str, Value]:
+def _given_numbers(words: list[str]) -> dict[str, Value]:
+    """A Value for each NAME=NUMBER."""
     numbers: dict[str, Value] = {}
-    for word in (
-        re.sub(r"\0*=\0*", "=", plain_letters("\0".join(words))).split("\0") if words else []
-    ):
-        name, equals, text = (part.strip() for part in word.partition("="))
-        if not (name and equals and text):
+    for word in _join_at_equals(words):
+        name, _, text = word.partition("=")
+        name, text = name.strip(), text.strip()
+        if not name or not text:
             raise ValueError(f"expected NAME=NUMBER, as in w=0.5, not {word!r} (quote the formula)")
         if name in numbers:
             raise ValueError(f"{name} is given twice")
-        with suppress(ValueError):
-            numbers[name] = Value(parse(text.rstrip(","), {}).data, name)
-        if name not in numbers:
-            raise ValueError(f"in {word!r}, {text!r} is not a finite number such as 3, -0.5 or 1/3")
+        try:
+            result = parse(text.rstrip(","), {})  # people type "w=1, x=2"
+            numbers[name] = Value(result.data, name)
+        except ValueError:
+            raise ValueError(
+                f"in {word!r}, {text!r} is not a finite number such as 3, -0.5 or 1/3"
+            ) from None
     return numbers
+
+
+def _join_at_equals(words: list[str]) -> list[str]:
+    """The shell cuts `x = 2` into three words: make them one again."""
+    if not words:
+        return []
+    text = plain_letters("\0".join(words))  # no word from a shell can hold \0
+    return re.sub(r"\0*=\0*", "=", text).split("\0")

@@ -1,0 +1,116 @@
+"""The arguments of each command."""
+
+from argparse import ArgumentParser, Namespace
+
+_SHORT_OPTIONS = ("-o", "-h")
+
+
+def read_arguments(words: list[str]) -> Namespace:
+    """The options. `command` is the function to run, and `module` is its file in this folder."""
+    parser = _parser()
+    shielded = _shield_minus_signs(words)
+    options, extra = parser.parse_known_args(shielded)
+    # argparse leaves over each NAME=NUMBER that comes after an option.
+    are_numbers = all("=" in word and not word.startswith("-") for word in extra)
+    if options.module == "formulas" and are_numbers:
+        options.numbers = [*options.numbers, *extra]
+    elif extra:
+        parser.error(f"unrecognized arguments: {' '.join(extra)}")
+    _restore(options, as_typed=dict(zip(shielded, words)))
+    return options
+
+
+def _shield_minus_signs(words: list[str]) -> list[str]:
+    """Put a space before "-x^2", which argparse would otherwise take for an option."""
+    shielded = []
+    previous = ""
+    for word in words:
+        is_option = word.startswith("--") or word in _SHORT_OPTIONS
+        if previous == "--answer" or (word.startswith("-") and not is_option):
+            shielded.append(" " + word)
+        else:
+            shielded.append(word)
+        previous = word
+    return shielded
+
+
+def _restore(options: Namespace, as_typed: dict[str, str]) -> None:
+    """Take those spaces off again."""
+    for name, given in vars(options).items():
+        if isinstance(given, list):
+            setattr(options, name, [as_typed.get(word) for word in given])
+        else:
+            setattr(options, name, as_typed.get(given, given))
+
+
+def _parser() -> ArgumentParser:
+    parser = ArgumentParser("neuron", description="Gradients, worked out and drawn.")
+    commands = parser.add_subparsers(dest="command", required=True)
+
+    def command(name: str, module: str, summary: str) -> ArgumentParser:
+        subparser = commands.add_parser(name, help=summary, description=summary)
+        subparser.set_defaults(module=module)
+        return subparser
+
+    _add_demo(command("demo", "demo", "run the worked examples, and draw them"))
+    _add_draw(command("draw", "formulas", "draw a formula's graph, with its gradients"))
+    _add_explain(command("explain", "formulas", "show the chain rule, step by step"))
+    _add_check(command("check", "formulas", "mark a derivative that you worked out"))
+    _add_fit(command("fit", "fitting", "fit a neuron to a table of data"))
+    _add_predict(command("predict", "predicting", "print a prediction for each row, as CSV"))
+    return parser
+
+
+def _add_formula(parser: ArgumentParser) -> None:
+    parser.add_argument("formula", metavar="FORMULA", help='such as "z = w*x + b; (z - y)^2"')
+    parser.add_argument("numbers", metavar="NAME=NUMBER", nargs="*", help="such as w=0.5")
+
+
+def _add_detail(parser: ArgumentParser) -> None:
+    parser.add_argument("--detail", default="auto", help="auto, full, rows, folded or top")
+
+
+def _add_demo(parser: ArgumentParser) -> None:
+    parser.add_argument("--out", default=".", metavar="DIR", help="where to put the pictures")
+
+
+def _add_draw(parser: ArgumentParser) -> None:
+    _add_formula(parser)
+    _add_detail(parser)
+    add = parser.add_argument
+    add("-o", "--output", default="graph.svg", metavar="FILE", help=".svg, .png, .pdf or .dot")
+    add("--no-gradients", action="store_true", help="show the forward pass alone")
+
+
+def _add_explain(parser: ArgumentParser) -> None:
+    _add_formula(parser)
+    _add_detail(parser)
+    add = parser.add_argument
+    add("--format", choices=["text", "markdown", "latex", "html"], help="default: by FILE's suffix")
+    add("-o", "--output", metavar="FILE")
+
+
+def _add_check(parser: ArgumentParser) -> None:
+    _add_formula(parser)
+    add = parser.add_argument
+    add("--wrt", required=True, metavar="NAME", help="differentiate with respect to this name")
+    add("--answer", required=True, metavar="FORMULA", help="your formula or number")
+
+
+def _add_fit(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("file", metavar="FILE")
+    add("--target", metavar="COLUMN", help="default: the last column of numbers")
+    add("--features", metavar="COLUMN", nargs="+", help="default: the other columns of numbers")
+    add("--lr", type=float, metavar="RATE", help="do textbook descent at this rate")
+    add("--steps", type=int, metavar="N")
+    add("--no-bias", action="store_true", help="hold the intercept at 0")
+    add("--logistic", action="store_true", help="predict the probability of a 0 or 1 target")
+    add("--json", action="store_true", help="print the result as JSON")
+    add("--save", metavar="MODEL", help="write the model, for `neuron predict`")
+    add("--report", metavar="PAGE.html", help="write a page that steps through the training")
+
+
+def _add_predict(parser: ArgumentParser) -> None:
+    parser.add_argument("model", metavar="MODEL")
+    parser.add_argument("file", metavar="FILE")
