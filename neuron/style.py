@@ -4,10 +4,21 @@ Blue and vermilion stay apart for colour-blind readers. For grey print, values a
 gradients carry a ∂ or run dashed, and parameters have a darker fill and a heavier border.
 """
 
-INK, MUTED, LINE = "#1f2937", "#5b6472", "#8a93a1"
-VALUE, GRADIENT, THIRD = "#005f9e", "#b93c00", "#007a5a"
-PARAMETER, PARAMETER_EDGE = "#fde7a1", "#a87b00"
-STEP, OUTPUT, PANEL = "#ffffff", "#dcecfb", "#f4f6f8"
+# Text and lines
+INK = "#1f2937"  # near black
+MUTED = "#5b6472"  # dark grey
+LINE = "#8a93a1"  # grey
+VALUE = "#005f9e"  # blue
+GRADIENT = "#b93c00"  # vermilion
+THIRD = "#007a5a"  # green, for what is neither a value nor a gradient
+PARAMETER_EDGE = "#a87b00"  # dark yellow
 
+# Fills
+PARAMETER = "#fde7a1"  # yellow
+STEP = "#ffffff"  # white
+OUTPUT = "#dcecfb"  # light blue
+PANEL = "#f4f6f8"  # light grey
+
+# Graphviz attributes for the kinds of box
 LEAF_BOX = {"fillcolor": PARAMETER, "color": PARAMETER_EDGE, "penwidth": "1.6"}
 RESULT_BOX = {"fillcolor": OUTPUT, "color": VALUE, "penwidth": "1.6"}

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from neuron.draw.canvas import Pass
 from neuron.draw.graph_picture import graph_picture
+from neuron.draw.model_pass import Pass
 from neuron.draw.network_picture import network_picture
 from neuron.draw.neuron_picture import neuron_picture
 from neuron.draw.render import FORMATS, Diagram

@@ -6,168 +6,222 @@ import textwrap
 from itertools import pairwise
 
 from neuron import style
-from neuron.draw.render import Diagram, lines, new_diagram, span
+from neuron.draw.graph_heading import gradient_sums, legend, row_title
+from neuron.draw.labels import html_label, lines, span, stack
+from neuron.draw.render import Diagram, new_diagram
 from neuron.explain.fusing import Box, Link
 from neuron.explain.outline import Outline
 from neuron.explain.rows import SHARED
 from neuron.formula.notation import SYMBOLS
 from neuron.text import number
 
-Texts = dict[str, list[str]]  # the lines of each box and edge, by its id
+# The lines of each box and arrow, by its id. A box has its title, its value and, in a backward
+# picture, its gradient. An arrow has its local derivative. The lesson page swaps these by id.
+Texts = dict[str, list[str]]
 
+# Lengths, in letters
+_LONGEST_NAMES = 14  # both names of ∂J/∂w together; past that, a box just says "gradient"
+_LONGEST_UNWRAPPED = 26  # a formula, without the name before it
+_WRAP_WIDTH = 28
+_MOST_TITLE_LINES = 4
 
-def texts_of(outline: Outline) -> Texts:
-    texts: Texts = {}
-    short = len(outline.output.name) + max(len(box.name) for box in outline.boxes) <= 14
-    for index, box in enumerate(outline.boxes):
-        title = [box.name]
-        if box.formula is not None:
-            written = SYMBOLS.write(box.formula, SYMBOLS.symbol).text
-            title = (
-                _wrap(f"{box.name} = {written}")
-                if len(written) > 26
-                else [f"{box.name} = {written}"]
-            )
-        texts[f"n{index}"] = [*title, number(box.value)]
-        if outline.backward:
-            slope = SYMBOLS.partial(outline.output.name, box.name).text if short else "gradient"
-            texts[f"n{index}"].append(f"{slope} = {number(box.gradient)}")
-            for position, link in enumerate(box.links):
-                factor = number(link.factor)
-                source = f"{link.source.name}: " if _fans_out(outline, link) else ""
-                texts[f"n{index}e{position}"] = [
-                    source + (f"×({factor})" if link.factor < 0 else f"×{factor}")
-                ]
-    return texts
-
-
-def _wrap(text: str) -> list[str]:
-    wrapped = textwrap.wrap(text, 28, break_long_words=False, break_on_hyphens=False)
-    return wrapped if len(wrapped) <= 4 else [*wrapped[:2], "…", wrapped[-1]]
+_SPACING = {"nodesep": "0.2", "ranksep": "0.25"}
+_BOX_MARGIN = "0.1,0.06"
+_ROW_FRAME = {"style": "rounded,dashed,filled", "color": style.MUTED, "fillcolor": style.PANEL}
+_FAINT_BOX = {"style": "rounded,dashed", "fontcolor": style.MUTED}
 
 
 def graph_picture(outline: Outline, texts: Texts | None = None) -> Diagram:
     """With `texts` given, it has those in place of the outline's own, and no sums on top."""
-    diagram = new_diagram(rankdir="LR", nodesep="0.2", ranksep="0.25", newrank="true")
-    heading = [*(_sums(outline) if texts is None else []), _legend(outline.backward)]
-    texts = texts or texts_of(outline)
-    ids = {box: f"n{index}" for index, box in enumerate(outline.boxes)}
-    with diagram.subgraph(name="cluster_row" if outline.detail == "folded" else "rows") as frame:
-        if outline.detail == "folded":
-            # Arrows that enter the row part way along would run through a title on the frame.
-            own = [box for box in outline.boxes if box.lane != SHARED]
-            clear = all(link.source.lane != SHARED for box in own[1:] for link in box.links)
-            heading += [] if clear else _row_title(outline)
-            frame.attr(label=lines(*_row_title(outline)) if clear else "", margin="12")
-            frame.attr(style="rounded,dashed,filled", color=style.MUTED, fillcolor=style.PANEL)
-        for box, name in ids.items():
-            _add_box(diagram if box.lane == SHARED else frame, outline, box, name, texts)
-    diagram.attr(label=lines(*heading), labelloc="t")
-    for box, name in ids.items():
-        for position, link in enumerate(box.links):
-            edge = f"{name}e{position}"
-            if _fans_out(outline, link):
-                diagram.edge(f"{ids[link.source]}:e", f"{name}:{edge}:w", minlen="3")
-                continue
-            label = f"<{span(f' {texts[edge][0]} ', style.GRADIENT)}>" if edge in texts else None
-            weight = "10" if link.source.lane == box.lane != SHARED else "1"
-            diagram.edge(ids[link.source], name, label, id=edge, weight=weight)
+    heading = []
+    if texts is None:
+        texts = texts_of(outline)
+        heading += gradient_sums(outline)
+    heading.append(legend(outline))
+    if outline.detail == "folded" and not _title_fits_on_frame(outline):
+        heading += row_title(outline)
+
+    # With newrank, Graphviz lines up columns across the edge of a frame.
+    diagram = new_diagram(rankdir="LR", newrank="true", **_SPACING)
+    _add_boxes(diagram, outline, texts)
+    diagram.attr(label=lines(heading), labelloc="t")
+    _add_arrows(diagram, outline, texts)
     if outline.detail == "rows":
-        ends = {box.lane: name for box, name in ids.items() if box.lane != SHARED}
-        _pin(diagram, [ends[lane] for lane in outline.lanes])
-        _pin(diagram, [ids[box] for box in outline.boxes if box.node.op is None])
-    _add_rest(diagram, outline, ids)
+        _keep_rows_in_order(diagram, outline)
+    _add_what_is_left_out(diagram, outline)
     return diagram
+
+
+def texts_of(outline: Outline) -> Texts:
+    longest_name = max(len(box.name) for box in outline.boxes)
+    names_fit = len(outline.output.name) + longest_name <= _LONGEST_NAMES
+    texts: Texts = {}
+    for box in outline.boxes:
+        text = [*_title(box), number(box.value)]
+        texts[_box_id(outline, box)] = text
+        if outline.backward:
+            name = SYMBOLS.partial(outline.output.name, box.name).text if names_fit else "gradient"
+            text.append(f"{name} = {number(box.gradient)}")
+            for link in box.links:
+                texts[_arrow_id(outline, link)] = [_factor(outline, link)]
+    return texts
+
+
+def _box_id(outline: Outline, box: Box) -> str:
+    return f"n{outline.boxes.index(box)}"
+
+
+def _arrow_id(outline: Outline, link: Link) -> str:
+    return f"{_box_id(outline, link.target)}e{link.target.links.index(link)}"
+
+
+def _title(box: Box) -> list[str]:
+    if box.formula is None:
+        return [box.name]
+    formula = SYMBOLS.write(box.formula, SYMBOLS.symbol).text
+    title = f"{box.name} = {formula}"
+    if len(formula) <= _LONGEST_UNWRAPPED:
+        return [title]
+    wrapped = textwrap.wrap(title, _WRAP_WIDTH, break_long_words=False, break_on_hyphens=False)
+    if len(wrapped) <= _MOST_TITLE_LINES:
+        return wrapped
+    return [wrapped[0], wrapped[1], "…", wrapped[-1]]
+
+
+def _factor(outline: Outline, link: Link) -> str:
+    factor = number(link.factor)
+    if link.factor < 0:
+        factor = f"({factor})"
+    if _fans_out(outline, link):
+        return f"{link.source.name}: ×{factor}"
+    return f"×{factor}"
 
 
 def _fans_out(outline: Outline, link: Link) -> bool:
     """Arrows to every lane must cross, so their factors go inside the boxes that they point to."""
-    entering = link.source.lane == SHARED != link.target.lane
-    return entering and outline.detail == "rows" and outline.backward
+    enters_a_lane = link.source.lane == SHARED and link.target.lane != SHARED
+    return enters_a_lane and outline.detail == "rows" and outline.backward
 
 
-def _add_box(graph: Diagram, outline: Outline, box: Box, name: str, texts: Texts) -> None:
-    text = texts[name]
-    split = len(text) - 1 - outline.backward
-    spans = [*map(span, text[:split]), span(text[split], style.VALUE, bold=True)]
-    label = lines(*spans, *(span(line, style.GRADIENT) for line in text[split + 1 :]))
-    ports = [f"{name}e{i}" for i, link in enumerate(box.links) if _fans_out(outline, link)]
-    if ports:
-        cells = [
-            f'<td port="{p}" align="left">{span(texts[p][0], style.GRADIENT)}</td>' for p in ports
-        ]
-        cells[0] += f'<td rowspan="{len(ports)}" cellpadding="4">{label[1:-1]}</td>'
-        rows = "".join(f"<tr>{cell}</tr>" for cell in cells)
-        frame = f'border="1" color="{style.LINE}" style="rounded" cellborder="0" columns="*"'
-        label = f'<<table {frame} cellspacing="0" cellpadding="4">{rows}</table>>'
-        graph.node(name, label, id=name, shape="plain", style="")
+def _title_fits_on_frame(outline: Outline) -> bool:
+    """Arrows that enter the row after its first box would run through a title on the frame."""
+    row = [box for box in outline.boxes if box.lane != SHARED]
+    later_links = [link for box in row[1:] for link in box.links]
+    return all(link.source.lane != SHARED for link in later_links)
+
+
+def _add_boxes(diagram: Diagram, outline: Outline, texts: Texts) -> None:
+    is_folded = outline.detail == "folded"
+    # Graphviz draws a frame around a subgraph only if its name starts with "cluster".
+    with diagram.subgraph(name="cluster_row" if is_folded else "rows") as rows:
+        if is_folded:
+            title = row_title(outline) if _title_fits_on_frame(outline) else []
+            rows.attr(label=lines(title), margin="12")
+            rows.attr(**_ROW_FRAME)
+        for box in outline.boxes:
+            parent = diagram if box.lane == SHARED else rows
+            _add_box(parent, outline, box, texts)
+
+
+def _add_box(parent: Diagram, outline: Outline, box: Box, texts: Texts) -> None:
+    box_id = _box_id(outline, box)
+    spans = _coloured(texts[box_id], outline.backward)
+    arrow_ids = [_arrow_id(outline, link) for link in box.links if _fans_out(outline, link)]
+    if arrow_ids:
+        label = _label_with_factors(spans, arrow_ids, texts)
+        parent.node(box_id, label, id=box_id, shape="plain", style="")  # the label has a border
     else:
-        look = style.LEAF_BOX if box.node.op is None else {"fillcolor": style.STEP}
-        look = style.RESULT_BOX if box is outline.output else look
-        graph.node(name, label, id=name, margin="0.1,0.06", **look)
+        parent.node(box_id, lines(spans), id=box_id, margin=_BOX_MARGIN, **_look(outline, box))
 
 
-def _pin(diagram: Diagram, names: list[str]) -> None:
+def _coloured(text: list[str], has_gradient: bool) -> list[str]:
+    if has_gradient:
+        *title, value, gradient = text
+        last_lines = [span(value, style.VALUE, bold=True), span(gradient, style.GRADIENT)]
+    else:
+        *title, value = text
+        last_lines = [span(value, style.VALUE, bold=True)]
+    return [span(line) for line in title] + last_lines
+
+
+def _look(outline: Outline, box: Box) -> dict[str, str]:
+    if box is outline.output:
+        return style.RESULT_BOX
+    if box.node.op is None:
+        return style.LEAF_BOX
+    return {"fillcolor": style.STEP}
+
+
+def _label_with_factors(spans: list[str], arrow_ids: list[str], texts: Texts) -> str:
+    """A table with a cell for each arrow to point at, and beside them the box's own text."""
+    rows = []
+    for arrow_id in arrow_ids:
+        factor = span(texts[arrow_id][0], style.GRADIENT)
+        rows.append(f'<td port="{arrow_id}" align="left">{factor}</td>')
+    rows[0] += f'<td rowspan="{len(rows)}" cellpadding="4">{stack(spans)}</td>'
+    body = "".join(f"<tr>{row}</tr>" for row in rows)
+    border = f'border="1" color="{style.LINE}" style="rounded" cellborder="0" columns="*"'
+    return html_label(f'<table {border} cellspacing="0" cellpadding="4">{body}</table>')
+
+
+def _add_arrows(diagram: Diagram, outline: Outline, texts: Texts) -> None:
+    for box in outline.boxes:
+        for link in box.links:
+            _add_arrow(diagram, outline, link, texts)
+
+
+def _add_arrow(diagram: Diagram, outline: Outline, link: Link, texts: Texts) -> None:
+    tail = _box_id(outline, link.source)
+    head = _box_id(outline, link.target)
+    arrow_id = _arrow_id(outline, link)
+    if _fans_out(outline, link):
+        # From the east side to the west of its own cell, and long enough to cross the others.
+        diagram.edge(f"{tail}:e", f"{head}:{arrow_id}:w", minlen="3")
+        return
+    label = None
+    if outline.backward:
+        label = html_label(span(f" {texts[arrow_id][0]} ", style.GRADIENT))
+    is_within_a_lane = link.source.lane != SHARED and link.source.lane == link.target.lane
+    weight = "10" if is_within_a_lane else "1"  # Graphviz keeps the heavier arrows straight
+    diagram.edge(tail, head, label, id=arrow_id, weight=weight)
+
+
+def _keep_rows_in_order(diagram: Diagram, outline: Outline) -> None:
+    last_in_lane = {}
+    for box in outline.boxes:
+        last_in_lane[box.lane] = box
+    _pin_column(diagram, outline, [last_in_lane[lane] for lane in outline.lanes])
+    _pin_column(diagram, outline, [box for box in outline.boxes if box.node.op is None])
+
+
+def _pin_column(diagram: Diagram, outline: Outline, boxes: list[Box]) -> None:
     """Graphviz would shuffle a column: an unseen chain down it holds its order."""
     with diagram.subgraph() as column:
         column.attr(rank="same")
-        for upper, lower in pairwise(names):
-            column.edge(upper, lower, style="invis")
+        for upper, lower in pairwise(boxes):
+            column.edge(_box_id(outline, upper), _box_id(outline, lower), style="invis")
 
 
-def _add_rest(diagram: Diagram, outline: Outline, ids: dict[Box, str]) -> None:
+def _add_what_is_left_out(diagram: Diagram, outline: Outline) -> None:
     """Grey boxes for what is not drawn, so that every gradient's sources are in the picture."""
-    faint = {"style": "rounded,dashed", "fontcolor": style.MUTED}
     if outline.left_out:
-        text = span(f"{outline.left_out:,} more", style.MUTED), span("operations", style.MUTED)
-        diagram.node("rest", lines(*text), **faint)
-        for box, name in ids.items():
-            if box.is_cut:
-                diagram.edge("rest", name, style="dashed")
-            if box.node.op is None and (box.elsewhere is not None or not outline.uses_of(box)):
-                diagram.edge(name, "rest", style="dashed")
-            elif box.elsewhere is not None:  # it also feeds something that is not shown
-                diagram.edge("rest", name, style="dashed", dir="back")
+        text = [span(f"{outline.left_out:,} more", style.MUTED), span("operations", style.MUTED)]
+        diagram.node("rest", lines(text), **_FAINT_BOX)
+        for box in outline.boxes:
+            _connect_to_rest(diagram, outline, box)
     if outline.leaves_left_out:
-        diagram.node(
-            "leaves",
-            lines(span(f"and {outline.leaves_left_out:,} more inputs", style.MUTED)),
-            **faint,
-        )
+        text = [span(f"and {outline.leaves_left_out:,} more inputs", style.MUTED)]
+        diagram.node("leaves", lines(text), **_FAINT_BOX)
 
 
-def _row_title(outline: Outline) -> list[str]:
-    data = [f", {name} = {number(value)}" for name, value in outline.row_data.items()]
-    example = f"shown: row {outline.lanes[0] + 1}{''.join(data[:3])}" + ", …" * (len(data) > 3)
-    return [
-        span(f"× {outline.row_count:,} rows like this one", bold=True),
-        span(example, style.MUTED),
-    ]
-
-
-def _sums(outline: Outline) -> list[str]:
-    """How the paths add up to each leaf's gradient."""
-    sums = []
-    for box in outline.boxes if outline.backward else []:
-        shares, uses = outline.shares(box), outline.uses_of(box)
-        if box.node.op is None and 1 < len(shares) <= 8:
-            total = SYMBOLS.total(shares).text
-            if box.elsewhere is not None:
-                alone = len(uses) == 1 and uses[0].target.lane != SHARED and not outline.left_out
-                total = total.replace(" ", " (this row) ", alone) + f" ({outline.rest})"
-            text = f"{SYMBOLS.partial(outline.output.name, box.name).text} = {total}"
-            text = span(f"{text} = {number(box.gradient)}", style.GRADIENT)
-            sums.append(f'<font point-size="18">{text}</font>')
-    return sums[:4]
-
-
-def _legend(backward: bool) -> str:
-    keys = [span("value", style.VALUE, bold=True)]
-    if backward:
-        keys += (
-            span("∂: gradient", style.GRADIENT),
-            span("×: local derivative of an arrow", style.GRADIENT),
-        )
-    cells = "".join(f"<td>{key}</td>" for key in keys)
-    leaf = f'<td bgcolor="{style.PARAMETER}">{span(" input ")}</td>'
-    return f'<table border="0" cellspacing="8"><tr>{leaf}{cells}</tr></table>'
+def _connect_to_rest(diagram: Diagram, outline: Outline, box: Box) -> None:
+    box_id = _box_id(outline, box)
+    if box.is_cut:
+        diagram.edge("rest", box_id, style="dashed")
+    feeds_the_rest = box.elsewhere is not None
+    if box.node.op is None:
+        if feeds_the_rest or not outline.uses_of(box):
+            diagram.edge(box_id, "rest", style="dashed")
+    elif feeds_the_rest:
+        # Written backward, so that the grey box stays on the left.
+        diagram.edge("rest", box_id, style="dashed", dir="back")

@@ -10,23 +10,40 @@ import sys
 import tempfile
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any
+from typing import overload
 
 import graphviz
 
 from neuron import style
 from neuron.files import FilePath, suffix_of, write_file
-from neuron.text import printable
 
 FORMATS = ("svg", "png", "pdf", "dot")
-FONT, FONT_SIZE = "Arial,Helvetica,sans-serif", 16
-_SECONDS = 60
-# In this process, pygraphviz would ignore Ctrl-C and print its warnings, so it gets its own.
-_BUNDLED = """import sys, pygraphviz
+FONT = "Arial,Helvetica,sans-serif"
+FONT_SIZE = 16  # points
+_MOST_SECONDS = 60
+# Sharp on a dense screen, and at most 60 inches a side so that a huge graph fits in memory.
+_PNG_OPTIONS = ["-Gdpi=192", "-Gsize=60,60"]
+
+# A stand-in for the `dot` program. In this process, pygraphviz would ignore Ctrl-C and print its
+# warnings, so it gets a process of its own.
+_BUNDLED = """
+import sys, pygraphviz
+format_option, *other_options = sys.argv[1:]
 graph = pygraphviz.AGraph(string=sys.stdin.buffer.read().decode())
 engine = graph.graph_attr.get("layout") or "dot"
-picture = graph.draw(format=sys.argv[1][2:], prog=engine, args=" ".join(sys.argv[2:]))
+picture = graph.draw(
+    format=format_option.removeprefix("-T"), prog=engine, args=" ".join(other_options)
+)
 sys.stdout.buffer.write(picture)
+"""
+
+# The system's fonts, and then one more folder to fall back on.
+_FONT_SETTINGS = """<fontconfig>
+  <include ignore_missing="yes">/etc/fonts/fonts.conf</include>
+  <dir>{folder}</dir>
+  <cachedir prefix="xdg">fontconfig</cachedir>
+  <alias><family>sans-serif</family><default><family>DejaVu Sans</family></default></alias>
+</fontconfig>
 """
 
 
@@ -37,9 +54,16 @@ class RenderError(OSError):
 class Diagram(graphviz.Digraph):  # type: ignore[misc]
     """A `graphviz.Digraph` that needs no `dot` program to be shown or written."""
 
+    @overload
+    def pipe(self, format: str | None = None) -> bytes: ...
+
+    @overload
+    def pipe(self, format: str | None = None, *, encoding: str) -> str: ...
+
     def pipe(
-        self, format: str | None = None, *_: Any, encoding: str | None = None, **__: Any
-    ) -> Any:
+        self, format: str | None = None, *_: object, encoding: str | None = None, **__: object
+    ) -> bytes | str:
+        """The picture, as text if an encoding is given. Digraph's other options are ignored."""
         picture = render(self.source, format or self.format)
         return picture.decode(encoding) if encoding else picture
 
@@ -58,57 +82,65 @@ def new_diagram(**attributes: str) -> Diagram:
     )
 
 
-def span(text: str, colour: str = style.INK, bold: bool = False) -> str:
-    """`text`, letter for letter, as part of an HTML label."""
-    text = html.escape(printable(text)).replace("\\", "\\\\").replace("]", "&#93;")
-    return f'<font color="{colour}">{f"<b>{text}</b>" if bold else text}</font>'
-
-
-def lines(*spans: str) -> str:
-    """A label with one span on each line."""
-    rows = "".join(f"<tr><td>{each}</td></tr>" for each in spans if each)
-    return f'<<table border="0" cellspacing="0" cellpadding="1">{rows}</table>>'
-
-
 def render(source: str, format: str) -> bytes:
     if format == "dot":
         return source.encode()
-    options = [f"-T{format}", *(["-Gdpi=192", "-Gsize=60,60"] if format == "png" else [])]
-    installed = shutil.which("dot")
-    programs = ([[installed]] if installed else []) + [[sys.executable, "-c", _BUNDLED]]
-    with tempfile.TemporaryDirectory() as folder:
-        for program in programs:  # an installed dot may lack a plug-in
-            try:
-                done = subprocess.run(
-                    [*program, *options],
-                    input=source.encode(),
-                    capture_output=True,
-                    timeout=_SECONDS,
-                    cwd=folder,
-                    env=_environment(folder),
-                )
-            except subprocess.TimeoutExpired:
-                raise RenderError(f"Graphviz took over {_SECONDS} s: ask for less detail") from None
-            if done.returncode == 0 and done.stdout:
-                return done.stdout
-    cause = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
+    options = [f"-T{format}"]
+    if format == "png":
+        options += _PNG_OPTIONS
+
+    for program in _programs():
+        finished = _run(program + options, source)
+        if finished.returncode == 0 and finished.stdout:
+            return finished.stdout
+
+    complaints = finished.stderr.decode(errors="replace").strip()
+    last_line = complaints.split("\n")[-1]
     raise RenderError(
-        f"Graphviz could not run ({cause}). Install the package graphviz, as with `apt install "
+        f"Graphviz could not run ({last_line}). Install the package graphviz, as with `apt install "
         "graphviz`, or just the libraries: libglib2.0-0 libx11-6 libxext6 libxrender1"
     )
 
 
-def _environment(folder: str) -> dict[str, str]:
+def _programs() -> list[list[str]]:
+    """The commands to try, in order. An installed `dot` may lack a plug-in, so it is not last."""
+    bundled = [sys.executable, "-c", _BUNDLED]
+    installed = shutil.which("dot")
+    if installed is None:
+        return [bundled]
+    return [[installed], bundled]
+
+
+def _run(command: list[str], source: str) -> subprocess.CompletedProcess[bytes]:
+    with tempfile.TemporaryDirectory() as scratch:
+        try:
+            return subprocess.run(
+                command,
+                input=source.encode(),
+                capture_output=True,
+                timeout=_MOST_SECONDS,
+                cwd=scratch,
+                env=_environment(scratch),
+            )
+        except subprocess.TimeoutExpired:
+            message = f"Graphviz took over {_MOST_SECONDS} s: ask for less detail"
+            raise RenderError(message) from None
+
+
+def _environment(scratch: str) -> dict[str, str]:
     """With no font, Graphviz draws boxes and reports nothing. So offer it matplotlib's too."""
-    spec = find_spec("matplotlib")
-    if sys.platform != "linux" or "FONTCONFIG_FILE" in os.environ or not (spec and spec.origin):
-        return dict(os.environ)
-    fonts = html.escape(str(Path(spec.origin).with_name("mpl-data") / "fonts" / "ttf"))
-    settings = Path(folder, "fonts.conf")
-    settings.write_text(
-        '<fontconfig><include ignore_missing="yes">/etc/fonts/fonts.conf</include>'
-        f'<dir>{fonts}</dir><cachedir prefix="xdg">fontconfig</cachedir><alias><family>sans-serif'
-        "</family><default><family>DejaVu Sans</family></default></alias></fontconfig>",
-        encoding="utf-8",
-    )
-    return os.environ | {"FONTCONFIG_FILE": str(settings)}
+    environment = dict(os.environ)
+    fonts = _matplotlib_fonts()
+    if sys.platform == "linux" and fonts is not None and "FONTCONFIG_FILE" not in environment:
+        settings = Path(scratch, "fonts.conf")
+        settings.write_text(_FONT_SETTINGS.format(folder=html.escape(str(fonts))), encoding="utf-8")
+        environment["FONTCONFIG_FILE"] = str(settings)
+    return environment
+
+
+def _matplotlib_fonts() -> Path | None:
+    """Their folder, found without importing matplotlib, which is slow."""
+    package = find_spec("matplotlib")
+    if package is None or package.origin is None:
+        return None
+    return Path(package.origin).parent / "mpl-data" / "fonts" / "ttf"
