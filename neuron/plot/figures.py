@@ -1,0 +1,74 @@
+"""Making, labelling and saving figures. With `Figure` alone, no backend or setting is touched."""
+
+from __future__ import annotations
+
+import io
+from collections.abc import Sequence
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from neuron.files import FilePath, suffix_of, write_file
+from neuron.text import printable
+
+_FORMATS = ("png", "svg", "pdf")
+_ONE_PANEL_SIZE = (7, 4.4)  # inches
+_ROW_OF_PANELS_SIZE = (11, 3.8)
+
+
+class Plot(Figure):
+    """A Figure that shows in a notebook even if pyplot was never imported."""
+
+    def _repr_png_(self) -> bytes:
+        return as_bytes(self, "png")
+
+
+def new_axes(size: tuple[float, float] = _ONE_PANEL_SIZE) -> Axes:
+    return Plot(size, layout="constrained").add_subplot()
+
+
+def panels_for(given: Sequence[Axes] | Axes | None, count: int = 1) -> list[Axes]:
+    """The user's axes as a list, or else a row of `count` new ones."""
+    if given is not None:
+        return list(np.array(given, dtype=object).flat)
+    if count == 1:
+        return [new_axes()]
+    return list(Plot(_ROW_OF_PANELS_SIZE, layout="constrained").subplots(1, count))
+
+
+def figure_of(axes: Axes) -> Figure:
+    """The whole figure. `axes.figure` alone may be just a subfigure of it."""
+    return axes.figure.figure
+
+
+def label_axes(axes: Axes, x_name: str, y_name: str) -> None:
+    # Without parse_math=False, a $ in a column's name would start a formula.
+    axes.set_xlabel(printable(x_name), fontsize=13, parse_math=False)
+    axes.set_ylabel(printable(y_name), fontsize=13, parse_math=False)
+    axes.spines[["top", "right"]].set_visible(False)
+
+
+def label_steps(axes: Axes) -> None:
+    label_axes(axes, "step", "cost J")
+    axes.locator_params("x", integer=True)
+
+
+def legend_above(axes: Axes) -> None:
+    """Outside the axes, it cannot hide any data."""
+    axes.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=4, frameon=False)
+
+
+def as_bytes(figure: Figure, format: str) -> bytes:
+    metadata = {"Date": None} if format == "svg" else None  # a date would differ on every run
+    buffer = io.BytesIO()
+    figure.savefig(buffer, format=format, dpi=150, metadata=metadata)
+    return buffer.getvalue()
+
+
+def finish(axes: Axes, path: FilePath | None) -> Figure:
+    """Return the figure, after writing it if there is a path."""
+    figure = figure_of(axes)
+    if path is not None:
+        write_file(path, as_bytes(figure, suffix_of(path, _FORMATS)))
+    return figure
