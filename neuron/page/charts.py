@@ -17,7 +17,7 @@ _WIDTH, _HEIGHT = 360, 245  # points, the unit of matplotlib's SVG
 _POINTS_PER_INCH = 72
 _SIZE_IN_INCHES = (_WIDTH / _POINTS_PER_INCH, _HEIGHT / _POINTS_PER_INCH)
 _MOST_POINTS = 150
-_FARTHEST = 1e4  # in widths of the plot: browsers fail to draw a line to a point far beyond
+_FARTHEST = 1e4  # in widths of the plot: a run that blows up would give enormous coordinates
 _STEPS_OF_BLOW_UP = 3  # how many steps of the too large rate stay in the window
 _LEFT_OF_STEP_0 = -0.3  # so that the first dot is not cut in half
 
