@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import textwrap
 from itertools import pairwise
+from typing import NamedTuple
 
 from neuron import style
 from neuron.draw.graph_heading import gradient_sums, legend, row_title
@@ -25,10 +26,31 @@ _LONGEST_UNWRAPPED = 26  # a formula, without the name before it
 _WRAP_WIDTH = 28
 _MOST_TITLE_LINES = 4
 
-_SPACING = {"nodesep": "0.2", "ranksep": "0.25"}
-_BOX_MARGIN = "0.1,0.06"
 _ROW_FRAME = {"style": "rounded,dashed,filled", "color": style.MUTED, "fillcolor": style.PANEL}
 _FAINT_BOX = {"style": "rounded,dashed", "fontcolor": style.MUTED}
+
+
+class _Spacing(NamedTuple):
+    """Graphviz's own settings. Of a pair, the first is across and the second is down."""
+
+    graph: dict[str, str]  # inches: around the picture, between columns, and within a column
+    box_margin: str  # inches
+    frame_margin: str  # points
+    beside_factor: str
+
+
+_ROOMY = _Spacing(
+    graph={"pad": "0.2", "ranksep": "0.25", "nodesep": "0.2"},
+    box_margin="0.1,0.06",
+    frame_margin="12",
+    beside_factor=" ",
+)
+_NARROW = _Spacing(
+    graph={"pad": "0.05,0.2", "ranksep": "0.1", "nodesep": "0.2"},
+    box_margin="0.06,0.06",
+    frame_margin="7",
+    beside_factor="",
+)
 
 
 def graph_picture(outline: Outline, texts: Texts | None = None) -> Diagram:
@@ -42,7 +64,7 @@ def graph_picture(outline: Outline, texts: Texts | None = None) -> Diagram:
         heading += row_title(outline)
 
     # With newrank, Graphviz lines up columns across the edge of a frame.
-    diagram = new_diagram(rankdir="LR", newrank="true", **_SPACING)
+    diagram = new_diagram(rankdir="LR", newrank="true", **_spacing(outline).graph)
     _add_boxes(diagram, outline, texts)
     diagram.attr(label=lines(heading), labelloc="t")
     _add_arrows(diagram, outline, texts)
@@ -65,6 +87,11 @@ def texts_of(outline: Outline) -> Texts:
             for link in box.links:
                 texts[_arrow_id(outline, link)] = [_factor(outline, link)]
     return texts
+
+
+def _spacing(outline: Outline) -> _Spacing:
+    """A folded row is one long line of long numbers, so its width decides how large it can show."""
+    return _NARROW if outline.detail == "folded" and outline.backward else _ROOMY
 
 
 def _box_id(outline: Outline, box: Box) -> str:
@@ -116,7 +143,7 @@ def _add_boxes(diagram: Diagram, outline: Outline, texts: Texts) -> None:
     with diagram.subgraph(name="cluster_row" if is_folded else "rows") as rows:
         if is_folded:
             title = row_title(outline) if _title_fits_on_frame(outline) else []
-            rows.attr(label=lines(title), margin="12")
+            rows.attr(label=lines(title), margin=_spacing(outline).frame_margin)
             rows.attr(**_ROW_FRAME)
         for box in outline.boxes:
             parent = diagram if box.lane == SHARED else rows
@@ -131,7 +158,8 @@ def _add_box(parent: Diagram, outline: Outline, box: Box, texts: Texts) -> None:
         label = _label_with_factors(spans, arrow_ids, texts)
         parent.node(box_id, label, id=box_id, shape="plain", style="")  # the label has a border
     else:
-        parent.node(box_id, lines(spans), id=box_id, margin=_BOX_MARGIN, **_look(outline, box))
+        margin = _spacing(outline).box_margin
+        parent.node(box_id, lines(spans), id=box_id, margin=margin, **_look(outline, box))
 
 
 def _coloured(text: list[str], has_gradient: bool) -> list[str]:
@@ -180,7 +208,8 @@ def _add_arrow(diagram: Diagram, outline: Outline, link: Link, texts: Texts) -> 
         return
     label = None
     if outline.backward:
-        label = html_label(span(f" {texts[arrow_id][0]} ", style.GRADIENT))
+        gap = _spacing(outline).beside_factor
+        label = html_label(span(gap + texts[arrow_id][0] + gap, style.GRADIENT))
     is_within_a_lane = link.source.lane != SHARED and link.source.lane == link.target.lane
     weight = "10" if is_within_a_lane else "1"  # Graphviz keeps the heavier arrows straight
     diagram.edge(tail, head, label, id=arrow_id, weight=weight)
