@@ -1,11 +1,13 @@
 import os
 import re
+import shutil
 import subprocess
 import sys
 from itertools import pairwise
 from pathlib import Path
 
 import graphviz
+import matplotlib
 import numpy as np
 import pytest
 from support import LABELS, ROOT, XS, YS, eggs, four_rows, program, svg_texts
@@ -22,14 +24,32 @@ def line_cost(rows):
     return Neuron(w=0.1).cost(x, 2 * x)
 
 
-@pytest.mark.parametrize("suffix", STARTS)
-@pytest.mark.parametrize("installed", [False, True])
-def test_it_writes_that_one_file(suffix, installed, monkeypatch, capfd):
-    if installed:
+@pytest.fixture(params=["bundled", "installed"])
+def each_graphviz(request, monkeypatch):
+    """Run a test with only the Graphviz inside pygraphviz, and again with only `dot`."""
+    if request.param == "installed":
         program("dot", install="install graphviz")
         monkeypatch.setattr(render, "_BUNDLED", "raise SystemExit(1)")
     else:
         monkeypatch.setenv("PATH", "")
+
+
+@pytest.fixture
+def only_dejavu_sans(tmp_path_factory, monkeypatch):
+    """Hide the machine's fonts behind the wide one that a bare Linux falls back on."""
+    folder = tmp_path_factory.mktemp("fonts")
+    for name in "DejaVuSans.ttf", "DejaVuSans-Bold.ttf":
+        shutil.copy(Path(matplotlib.get_data_path(), "fonts", "ttf", name), folder)
+    settings = folder / "fonts.conf"
+    settings.write_text(
+        f"<fontconfig><dir>{folder}</dir><cachedir>{folder}/cache</cachedir></fontconfig>",
+        encoding="utf-8",
+    )
+    monkeypatch.setenv("FONTCONFIG_FILE", str(settings))
+
+
+@pytest.mark.parametrize("suffix", STARTS)
+def test_it_writes_that_one_file(suffix, each_graphviz, capfd):
     for thing in four_rows()[0], Neuron():
         assert isinstance(draw(thing, f"g.{suffix}"), graphviz.Digraph)
         assert os.listdir() == [f"g.{suffix}"]
@@ -78,10 +98,7 @@ def test_a_network_has_its_weights():
     assert "4 of 64 shown" in svg_texts(draw(MLP(3, [64, 64, 2]), x=[1, 2, 3], y=[0, 1]))
 
 
-@pytest.mark.parametrize("installed", [False, True])
-def test_labels_appear_letter_for_letter(installed, monkeypatch):
-    if not installed:
-        monkeypatch.setenv("PATH", "")
+def test_labels_appear_letter_for_letter(each_graphviz):
     for labels in LABELS[:5], LABELS[5:10], [*LABELS[10:], "größe 日本"]:
         assert {*labels} <= {*svg_texts(draw(sum(Value(1, label) for label in labels)))}
         assert {*labels} <= {*svg_texts(draw(Neuron(len(labels), names=labels)))}
@@ -148,7 +165,7 @@ def test_any_other_large_graph_is_cut_and_counted():
         lambda: draw(line_cost(30_000)),
     ],
 )
-def test_text_is_large_on_a_slide(make):
+def test_text_is_large_on_a_slide(make, each_graphviz, only_dejavu_sans):
     svg = make().pipe("svg", encoding="utf-8")
     width, height = map(float, re.search(r'viewBox="\S+ \S+ (\S+) (\S+)"', svg).groups())
     size = np.median([float(each) for each in re.findall(r'font-size="(.*?)"', svg)])
