@@ -1,4 +1,4 @@
-"""`Value` graphs against micrograd."""
+"""`Value` graphs against micrograd, and against a `Value` that is built for speed alone."""
 
 import random
 import sys
@@ -9,6 +9,7 @@ from typing import Any
 import micrograd.engine
 import micrograd.nn
 import numpy as np
+from slim import Slim
 from timing import race, report
 
 import neuron
@@ -37,31 +38,59 @@ def network(model: Any, rows: list[tuple[list[float], float]]) -> tuple[Any, ...
     return cost, *model.parameters()
 
 
-def compare(name: str, ours: Any, theirs: Any, goal: float) -> None:
+def sum_of_products(weights: list[Any], inputs: list[Any]) -> Any:
+    return sum(w * x for w, x in zip(weights, inputs))
+
+
+def blocks(value: Any, dot: Any, tokens: int) -> Any:
+    """The feed-forward block of a small transformer."""
+    dice = np.random.default_rng(0)
+    up, down, inputs = (
+        [[value(number) for number in row] for row in dice.normal(0, 0.3, shape).tolist()]
+        for shape in [(64, 16), (16, 64), (tokens, 16)]
+    )
+    leaves = [leaf for row in up + down + inputs for leaf in row]
+
+    def work() -> tuple[Any, ...]:
+        for leaf in leaves:
+            leaf.grad = 0.0
+        hidden = [[dot(row, x).relu() for row in up] for x in inputs]
+        cost = sum(dot(row, h) for h in hidden for row in down)
+        cost.backward()
+        return cost, *leaves
+
+    return work
+
+
+def compare(name: str, ours: Any, theirs: Any, goal: float, peer: str = "micrograd") -> None:
     mine, other = ([each[0].data, *(p.grad for p in each[1:])] for each in (ours(), theirs()))
     np.testing.assert_allclose(mine, other, rtol=1e-9, atol=1e-12)
-    report(name, "micrograd", *race(ours, theirs), goal)
+    report(name, peer, *race(ours, theirs), goal)
 
 
 def run() -> None:
     engines = neuron.Value, micrograd.engine.Value
     for formula, count, goal in (
-        (line, 4, 3),
-        (line, 300, 5),
+        (line, 4, 2.5),
+        (line, 300, 4),
         (line, 15_000, 10),
-        (rational, 300, 5),
+        (rational, 300, 4),
     ):
         rows = [(i + 1.0, 2 * (i + 1.0)) for i in range(count)]
         rivals = [partial(formula, value, rows) for value in engines]
         compare(f"`Value` graph, {formula.__name__}, {count:,} rows", *rivals, goal)
 
-    for sizes, count in ([8, 8, 1], 20), ([16, 16, 1], 100):
+    for sizes, count, goal in ([8, 8, 1], 20, 8), ([16, 16, 1], 100, 20):
         ours, theirs = neuron.MLP(2, sizes, activation="relu", seed=0), micrograd.nn.MLP(2, sizes)
         for mine, other in zip(ours.parameters(), theirs.parameters()):
             other.data = mine.data
         points = [([random.random(), random.random()], random.random()) for _ in range(count)]
         name = f"`Value` graph, network 2-{'-'.join(map(str, sizes))}, {count} rows"
-        compare(name, partial(network, ours, points), partial(network, theirs, points), 6)
+        compare(name, partial(network, ours, points), partial(network, theirs, points), goal)
+
+    for tokens in 1, 8:
+        rivals = blocks(neuron.Value, neuron.dot, tokens), blocks(Slim, sum_of_products, tokens)
+        compare(f"16-64-16 block on `dot`, {tokens} token(s)", *rivals, 4, peer="slim `Value`")
 
     held = []
     for value in engines:
@@ -71,4 +100,4 @@ def run() -> None:
         tracemalloc.stop()
         del graph
     sizes = f"{held[1]:.0f} B | {held[0]:.0f} B | {held[1] / held[0]:.1f}×"  # type: ignore[assignment]
-    print(f"| Memory of a graph, a row | micrograd | {sizes} | 5× |")
+    print(f"| Memory of a graph, a row | micrograd | {sizes} | 4× |")

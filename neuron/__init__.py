@@ -5,7 +5,7 @@ from importlib import import_module
 from types import ModuleType
 from typing import TYPE_CHECKING
 
-from neuron.engine.core import NumericalError, Value, maximum, minimum
+from neuron.engine import NumericalError, Op, Value, dot, maximum, minimum, softmax
 
 if TYPE_CHECKING:
     from neuron.batch.mean import mean_and_grad
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from neuron.explain.explanation import explain
     from neuron.fit.history import ConvergenceWarning, DivergenceError, History
     from neuron.fit.optimizers import SGD, Adam
-    from neuron.formula.notation import formula
+    from neuron.formula.printer import formula
     from neuron.nn.losses import half_mse, huber, log_loss, mse
     from neuron.nn.models import MLP, Layer, Neuron
     from neuron.nn.module import Module
@@ -24,7 +24,8 @@ if TYPE_CHECKING:
     from neuron.plot.plots import plot_cost, plot_fit, plot_history, plot_rates
 
 __all__ = [  # noqa: RUF022
-    "Value", "NumericalError", "maximum", "minimum", "grad", "mean_and_grad",
+    "Value", "Op", "NumericalError", "dot", "softmax", "maximum", "minimum",
+    "grad", "mean_and_grad",
     "Module", "Neuron", "Layer", "MLP", "half_mse", "mse", "huber", "log_loss", "SGD", "Adam",
     "History", "DivergenceError", "ConvergenceWarning", "save", "load",
     "draw", "explain", "formula", "check", "lesson",
@@ -41,7 +42,7 @@ _HOMES = {
     "nn.models": "MLP Layer Neuron",
     "nn.module": "Module",
     "nn.storage": "load save",
-    "formula.notation": "formula",
+    "formula.printer": "formula",
     "explain.explanation": "explain",
     "check.marking": "check",
     "draw.diagram": "draw",

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from neuron.engine.core import NumericalError, as_float
+from neuron.engine.reals import NumericalError, as_float
 
 Array = np.ndarray
 

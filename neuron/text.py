@@ -1,5 +1,6 @@
 """How numbers, users' text and tables are written, the same everywhere."""
 
+import math
 import re
 import unicodedata
 
@@ -51,6 +52,8 @@ for _raised, _plain in zip("⁰¹²³⁴⁵⁶⁷⁸⁹", "0123456789"):
 def number(value: float, exact: bool = False) -> str:
     """Six significant digits, or with `exact` as many as give back the same float."""
     value = value + 0.0  # makes an int a float, and -0.0 plain 0.0
+    if math.isnan(value):
+        return "undefined"
     if exact:
         text = repr(value).removesuffix(".0")
     elif 1e5 <= abs(value) < 1e10:  # prices and counts read better in full

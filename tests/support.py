@@ -9,13 +9,16 @@ from xml.etree import ElementTree
 import pytest
 
 from neuron import Value
-from neuron.engine.core import OPS
+from neuron.engine import OPS
+from neuron.nn import losses  # noqa: F401 - it adds its operations to OPS
 
 ROOT = Path(__file__).parent.parent
 XS, YS = [1, 2, 3, 4], [2, 4, 6, 8]
 D = [1, 2, 3, 4], [3, 5, 7, 9]
 HOUSES = [800, 1200, 1500, 2100], [170, 240, 310, 420]
 LABELS = ["w\\", "<w> <b>", "w_{1}", "x<0", "\\nabla", "a & b", '"q"', "\\N", "&amp;", "]", "a:b|c"]
+# The losses and the parts of softmax have narrow domains, and tests of their own.
+OPERATIONS = [op for op in OPS.values() if op.size == 1 and op.name != "log_sum_exp"]
 
 
 def four_rows():
@@ -34,12 +37,12 @@ def values(model):
 
 def random_function(dice, inputs, size):
     """A function of that many inputs, made of any operations in the table."""
-    operations = [*OPS.values(), *[OPS[name] for name in ("add", "sub", "mul")] * 4]
+    operations = [*OPERATIONS, *[OPS[name] for name in ("add", "sub", "mul")] * 4]
     plan = []
     for count in range(inputs, inputs + size):
         op = dice.choice(operations)
         picks = [count - 1 if dice.random() < 0.7 else dice.randrange(count)]
-        if len(op.derivatives) == 2:
+        for _ in range((op.arity or dice.choice([2, 2, 3, 5])) - 1):
             literal = dice.choice([0.0, 1.0, 2.0, 3.0, -1.0, 0.5, -2.5])
             picks.append(literal if dice.random() < 0.3 else dice.randrange(count))
             dice.shuffle(picks)

@@ -4,17 +4,21 @@ import builtins
 import math
 from collections.abc import Callable, Iterator
 from types import CodeType, FunctionType, ModuleType
-from typing import Any
 
 import numpy as np
 
-from neuron.engine.core import Function, Op, Value
+from neuron.engine import Op, Value
+from neuron.engine.records import Function
 
 _PURE_NAMES = {"abs", "sum", "zip", "len", "range", "enumerate", "list", "tuple", "reversed", "pow"}
 _PURE_NAMES |= {name for name in (*dir(math), *dir(Value)) if not name.startswith("_")}
-_PURE_NAMES |= {"maximum", "minimum", "square", "half_mse", "mse", "huber", "log_loss"}
+_PURE_NAMES |= {"dot", "softmax", "maximum", "minimum", "square"}
+_PURE_NAMES |= {"half_mse", "mse", "huber", "log_loss"}
 _PURE_NAMES -= {"data", "grad", "label"}
 _PURE_MODULES = {"math", "numpy", "neuron"}
+_PURE_FUNCTIONS_FROM = {"math", "neuron.engine.many", "neuron.nn.losses"}
+
+Reads = list[tuple[Function, object]]  # a way to read each thing, and what it was
 
 
 def never() -> bool:
@@ -27,7 +31,7 @@ def watch(function: Function) -> Callable[[], bool]:
     It passes only for a function that reads nothing but numbers, operations and other such
     functions, and only while those are the very same objects.
     """
-    reads: list[tuple[Function, Any]] = []
+    reads: Reads = []
     if not _is_plain(function, reads, set()):
         return never
 
@@ -40,30 +44,37 @@ def watch(function: Function) -> Callable[[], bool]:
     return unchanged
 
 
-def _is_plain(thing: Any, reads: list[tuple[Function, Any]], seen: set[Function]) -> bool:
+def _is_plain(thing: object, reads: Reads, seen: set[Function]) -> bool:
     if thing is None or isinstance(thing, (int, float, str, Op, np.ufunc)):
         return True
     if isinstance(thing, tuple):
         return all(_is_plain(each, reads, seen) for each in thing)
     if isinstance(thing, ModuleType):
         return thing.__name__ in _PURE_MODULES
-    if getattr(thing, "__module__", None) == "math":
+    if getattr(thing, "__module__", None) in _PURE_FUNCTIONS_FROM:
         return True
     if not isinstance(thing, FunctionType) or vars(thing) or thing.__kwdefaults__:
         return False
-    if thing in seen or thing.__module__ == "neuron.nn.losses":
+    if thing in seen:
         return True
     seen.add(thing)
-    readers: list[Function] = [lambda: thing.__defaults__] if thing.__defaults__ else []
-    readers += [lambda cell=cell: cell.cell_contents for cell in thing.__closure__ or ()]
-    for name in set(_names_read(thing.__code__)):
-        if name in thing.__globals__ or name in vars(builtins):
-            readers.append(lambda name=name: thing.__globals__.get(name))
-        if name not in thing.__globals__ and name not in _PURE_NAMES:
-            return False
+    names = set(_names_read(thing.__code__))
+    if not all(name in thing.__globals__ or name in _PURE_NAMES for name in names):
+        return False
+    readers = _readers(thing, names)
     reads += [(read, read()) for read in readers]
     reads.append((lambda: thing.__code__, thing.__code__))  # a notebook's autoreload swaps it
     return all(_is_plain(read(), reads, seen) for read in readers)
+
+
+def _readers(function: FunctionType, names: set[str]) -> list[Function]:
+    """A way to read each default, closed-over variable and global that `function` uses."""
+    readers: list[Function] = [lambda: function.__defaults__] if function.__defaults__ else []
+    readers += [lambda cell=cell: cell.cell_contents for cell in function.__closure__ or ()]
+    for name in names:
+        if name in function.__globals__ or name in vars(builtins):
+            readers.append(lambda name=name: function.__globals__.get(name))
+    return readers
 
 
 def _names_read(code: CodeType) -> Iterator[str]:

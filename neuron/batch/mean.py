@@ -8,11 +8,20 @@ import numpy as np
 
 from neuron.batch.freshness import never, watch
 from neuron.batch.replay import Replay, replay_of
-from neuron.batch.tracing import unknowns
+from neuron.batch.tracing import trace, trace_repeatably
 from neuron.data import Array, as_table, require_finite
-from neuron.engine.core import Function, Value
+from neuron.engine import Value
+from neuron.engine.reals import finite
+from neuron.engine.records import Function
+from neuron.engine.unknowns import unknowns
 
 _FLOAT = np.dtype(float)
+Layout = tuple[type, ...]  # of the arguments, which tells the parameters from the columns
+
+
+class _Trace(NamedTuple):
+    unchanged: Callable[[], bool]
+    replay: Replay
 
 
 def mean_and_grad(function: Function) -> Callable[..., tuple[float, tuple[float, ...]]]:
@@ -23,47 +32,47 @@ def mean_and_grad(function: Function) -> Callable[..., tuple[float, tuple[float,
         cost = mean_and_grad(lambda w, b, x, y: (w * x + b - y) ** 2 / 2)
         J, (dw, db) = cost(0.1, 0.0, xs, ys)
     """
-    traces: dict[tuple[type, ...], _Trace] = {}
+    traces: dict[Layout, _Trace] = {}
 
-    def cost(*arguments: Any) -> tuple[float, tuple[float, ...]]:
-        parameters, columns = [], []
-        for each in arguments:
-            if type(each) is float or type(each) is np.float64:
-                parameters.append(each)
-            elif type(each) is np.ndarray and each.dtype is _FLOAT and each.ndim == 1 and each.size:
-                columns.append(each)
-                if len(each) != len(columns[0]):
-                    raise ValueError(f"the columns have {len(columns[0])} and {len(each)} rows")
-            else:
-                return cost(*[_convert(a, f"argument {i}") for i, a in enumerate(arguments, 1)])
-        if not math.isfinite(sum(parameters)):
-            list(map(Value, parameters))  # it names the one at fault
-
+    def cost(*arguments: object) -> tuple[float, tuple[float, ...]]:
+        sorted_out = _sort_out(arguments)
+        if sorted_out is None:
+            return cost(*[_convert(each, f"argument {i}") for i, each in enumerate(arguments, 1)])
+        parameters, columns = sorted_out
         layout = tuple(map(type, arguments))
         known = traces.get(layout)
         if known is None or not known.unchanged():
-            unchanged = never if known and known.unchanged is never else watch(function)
-            trusted = known is not None or unchanged is not never
-            known = traces[layout] = _Trace(unchanged, _trace(function, layout, trusted))
-        replay = known.replay
-        for index in replay.unguarded_columns:
+            known = traces[layout] = _trace(function, layout, known)
+        for index in known.replay.unguarded_columns:
             require_finite(columns[index], f"data column {index + 1}")
-        mean, *gradient = replay.mean_and_grad(parameters, columns or [np.zeros(1)]).tolist()
+        result = known.replay.mean_and_grad(parameters, columns or [np.zeros(1)])
+        mean, *gradient = result.tolist()
         return mean, tuple(gradient)
 
     return cost
 
 
-class _Trace(NamedTuple):
-    unchanged: Callable[[], bool]
-    replay: Replay
+def _sort_out(arguments: tuple[Any, ...]) -> tuple[list[float], list[Array]] | None:
+    """The parameters and the columns, or None if some argument has to be converted first."""
+    parameters: list[float] = []
+    columns: list[Array] = []
+    for each in arguments:
+        if type(each) is float or type(each) is np.float64:
+            parameters.append(each if math.isfinite(each) else finite(each))
+        elif type(each) is np.ndarray and each.dtype is _FLOAT and each.ndim == 1 and each.size:
+            columns.append(each)
+            if len(each) != len(columns[0]):
+                raise ValueError(f"the columns have {len(columns[0])} and {len(each)} rows")
+        else:
+            return None
+    return parameters, columns
 
 
-def _convert(argument: Any, name: str) -> float | Array:
+def _convert(argument: object, name: str) -> float | Array:
     if isinstance(argument, Value):
-        return Value(argument.data).data
+        return finite(argument.data)
     if not hasattr(argument, "__len__") or getattr(argument, "ndim", 1) == 0:
-        return Value(argument).data
+        return finite(argument)
     table = as_table(argument, name)
     if table.shape[1] != 1:
         raise ValueError(
@@ -72,11 +81,15 @@ def _convert(argument: Any, name: str) -> float | Array:
     return table[:, 0].view(_FLOAT)
 
 
-def _trace(function: Function, layout: tuple[type, ...], trusted: bool) -> Replay:
-    parameters = unknowns(len(layout) - layout.count(np.ndarray))
+def _trace(function: Function, layout: Layout, earlier: _Trace | None) -> _Trace:
+    n_columns = layout.count(np.ndarray)
+    parameters = unknowns(len(layout) - n_columns)
 
     def on_row(row: list[Value]) -> list[Value]:
-        sources = iter(parameters), iter(row)
-        return [function(*[next(sources[kind is np.ndarray]) for kind in layout])]
+        numbers, columns = iter(parameters), iter(row)
+        return [function(*[next(columns if kind is np.ndarray else numbers) for kind in layout])]
 
-    return replay_of(on_row, parameters, layout.count(np.ndarray), trusted)
+    unchanged = never if earlier and earlier.unchanged is never else watch(function)
+    may_be_random = earlier is None and unchanged is never
+    tape = (trace_repeatably if may_be_random else trace)(on_row, parameters, n_columns)
+    return _Trace(unchanged, replay_of(tape, len(parameters), n_columns))

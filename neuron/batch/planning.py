@@ -1,4 +1,4 @@
-"""Rearranging a tape so that NumPy needs few passes over the data.
+"""Rearranging a program so that NumPy needs few passes over the data.
 
 A sum of weights times inputs becomes one step. Steps that differ only in which parameters and
 columns they read, such as the neurons of a layer, are grouped to run as one. And an output whose
@@ -7,18 +7,68 @@ mean is wanted is left as a product, for one `dot` to multiply and add up.
 
 from __future__ import annotations
 
-from collections import Counter
-from typing import Any
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import reduce
+from typing import NamedTuple
 
 import numpy as np
-from numpy import add, divide, multiply, negative, positive, power
+from numpy import add, divide, matmul, multiply, negative, positive, power, subtract
 from numpy.lib.mixins import NDArrayOperatorsMixin
 
-from neuron.batch.tracing import Ref, Step, Tape
+from neuron.batch.program import Program
+from neuron.data import Array
+from neuron.engine import Op, Value
+from neuron.engine.folding import fold
+from neuron.engine.graph import count_uses, walk_all
+from neuron.engine.many import dot_parts, weighted_sum
+from neuron.engine.records import Function
+from neuron.engine.sums import find_sums
 
-WEIGHTED_SUM = "weighted sum"  # its step lists weight, input, weight, input, ...
-ONES = "ones"
 BLOCK = 4  # fewer like steps than this are quicker one by one
+
+
+@dataclass(eq=False, slots=True)
+class Step:
+    """A call of `function`. With no function it is given: a parameter, a column, or all ones.
+
+    For `matmul`, the inputs are the weights and then as many columns.
+    """
+
+    function: Function | None
+    inputs: tuple[Ref, ...]
+    per_row: bool
+
+
+Ref = Step | float
+
+
+class Mean(NamedTuple):
+    """scale · mean(left · right)"""
+
+    scale: Ref
+    left: Step
+    right: Step
+
+
+def is_per_row(ref: Ref) -> bool:
+    return isinstance(ref, Step) and ref.per_row
+
+
+@dataclass(frozen=True)
+class OneByOne:
+    """A user's operation on columns. It is plain Python, so it takes one number at a time."""
+
+    op: Op
+
+    def __call__(self, *arrays: Array) -> None:
+        *inputs, out = arrays
+        try:
+            out[...] = np.frompyfunc(self.op.forward, len(inputs), 1)(*inputs)
+        except (ValueError, TypeError) as error:
+            raise FloatingPointError from error
+        if not np.isfinite(out).all():
+            raise FloatingPointError
 
 
 class _Spy(NDArrayOperatorsMixin):
@@ -30,122 +80,141 @@ class _Spy(NDArrayOperatorsMixin):
     def __init__(self, plan: Plan, ref: Ref) -> None:
         self.plan, self.ref = plan, ref
 
-    def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any, **_: Any) -> _Spy:
+    def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: _Spy | float) -> _Spy:
         refs = [each.ref if isinstance(each, _Spy) else float(each) for each in inputs]
-        return _Spy(self.plan, self.plan._step(ufunc, *refs))
+        return _Spy(self.plan, self.plan.call(ufunc, *refs))
 
 
 class Plan:
-    """`groups` of like `steps`, in running order, and each output as (scale, column, column)."""
+    """The steps that lead from the `parameters` and `columns` to the `outputs`."""
 
-    def __init__(self, tape: Tape, mean: bool) -> None:
-        self.steps: dict[Ref, Step] = {}
-        self.per_row: set[Ref] = {ONES, *(f"x{i}" for i in range(tape.n_columns))}
-        self._names: dict[Step, Ref] = {}
-        renamed: dict[Ref, Ref] = {}
-        for index, (op, *refs) in enumerate(tape.steps):
-            refs = [renamed.get(ref, ref) for ref in refs]
-            if isinstance(op.array, np.ufunc):
-                renamed[f"v{index}"] = self._step(op.array, *refs)
-            else:
-                renamed[f"v{index}"] = op.array(*[_Spy(self, ref) for ref in refs]).ref
-        outputs = [renamed.get(ref, ref) for ref in tape.outputs]
-        self.outputs = [self._as_product(ref) if mean else (ref,) for ref in outputs]
-        self._make_weighted_sums(2 if tape.n_parameters > 2 * BLOCK else BLOCK)
-        self.groups = self._group()
+    def __init__(self, program: Program) -> None:
+        self.parameters = [Step(None, (), per_row=False) for _ in program.parameters]
+        self.columns = [Step(None, (), per_row=True) for _ in program.columns]
+        self.ones = Step(None, (), per_row=True)
+        self._steps: dict[tuple[Function | Ref, ...], Step] = {}  # in running order
+        # In a model large enough to have blocks, even a short sum gains by joining one.
+        self._shortest_sum = 2 if len(self.parameters) > 2 * BLOCK else BLOCK
 
-    def _step(self, op: Any, *refs: Ref) -> Ref:
-        if isinstance(refs[0], float) and all(isinstance(ref, float) for ref in refs):
+        nodes = walk_all(program.outputs)
+        self._uses = count_uses(nodes)
+        self._uses.update(each for each in program.outputs if isinstance(each, Value))
+        self._sums = {found.totals[0]: found.terms for found in find_sums(nodes, self._uses)}
+        leaves = zip(program.parameters + program.columns, self.parameters + self.columns)
+        self._refs: dict[Value, Ref] = dict(leaves)
+        fold(nodes, self._refs, self._convert)
+        self.outputs = [*map(self._ref, program.outputs)]
+
+    def _ref(self, operand: Value | float) -> Ref:
+        return self._refs[operand] if isinstance(operand, Value) else float(operand)
+
+    def call(self, function: Function, *inputs: Ref) -> Ref:
+        """The result of a call: from an earlier step if one did the same, else from a new one."""
+        if isinstance(function, np.ufunc) and all(isinstance(each, float) for each in inputs):
             with np.errstate(all="ignore"):  # a fault is left for the run to find and report
-                if np.isfinite(result := float(op(*refs))):
+                if np.isfinite(result := float(function(*inputs))):  # type: ignore[arg-type]
                     return result
-        if op is positive or (op is power and refs[1] == 1):
-            return refs[0]
-        if op is power and refs[1] in (2, 3, 4):  # products are far quicker than pow
-            return self._step(multiply, self._step(power, refs[0], float(refs[1]) - 1), refs[0])
-        name = self._names.setdefault((op, *refs), f"s{len(self._names)}")
-        self.steps[name] = (op, *refs)
-        if not self.per_row.isdisjoint(refs):
-            self.per_row.add(name)
-        return name
+        if function is positive or (function is power and inputs[1] == 1):
+            return inputs[0]
+        if function is add and inputs[0] == 0:  # where sum() starts
+            return inputs[1]
+        if function is power and isinstance(inputs[1], float) and inputs[1] in (2, 3, 4):
+            lower = self.call(power, inputs[0], inputs[1] - 1)
+            return self.call(multiply, lower, inputs[0])  # products are far quicker than pow
+        key = function, *inputs
+        if key not in self._steps:
+            self._steps[key] = Step(function, inputs, any(map(is_per_row, inputs)))
+        return self._steps[key]
 
-    def _as_product(self, ref: Ref) -> tuple[Ref, ...]:
+    def _convert(self, node: Value, op: Op, inputs: list[Ref]) -> Ref:
+        if (total := self._as_weighted_sum(self._terms(node, inputs))) is not None:
+            return total
+        if op.array is None:
+            return self.call(OneByOne(op), *inputs)
+        if isinstance(op.array, np.ufunc):
+            return self.call(op.array, *inputs)
+        spy: _Spy = op.array(*[_Spy(self, each) for each in inputs])
+        return spy.ref
+
+    def _terms(self, node: Value, inputs: list[Ref]) -> list[tuple[float, tuple[Ref, ...]]]:
+        """If `node` is a whole sum, the sign and the one or two factors of each term."""
+        if node.op is weighted_sum:
+            left, right, bias = dot_parts(inputs)
+            return [(1.0, factors) for factors in [*zip(left, right), *zip(bias)]]
+        terms: list[tuple[float, tuple[Ref, ...]]] = []
+        for sign, operand in self._sums.get(node, []):
+            ref = self._ref(operand)
+            is_only_here = isinstance(operand, Value) and self._uses[operand] == 1
+            if is_only_here and isinstance(ref, Step) and ref.function is multiply:
+                terms.append((sign, ref.inputs))
+            else:
+                terms.append((sign, (ref,)))
+        return terms
+
+    def _as_weighted_sum(self, terms: list[tuple[float, tuple[Ref, ...]]]) -> Ref | None:
+        weights: dict[Ref, Ref] = {}  # of each column
+        rest = []
+        for sign, factors in terms:
+            weight, *others = sorted(factors, key=is_per_row)
+            is_pair = len(others) == 1 and is_per_row(others[0]) and not is_per_row(weight)
+            if sign > 0 and is_pair and others[0] not in weights:
+                weights[others[0]] = weight
+            else:
+                rest.append((sign, factors))
+        if len(weights) < self._shortest_sum:
+            return None
+        total = self.call(matmul, *weights.values(), *weights)
+        for sign, factors in rest:
+            term = reduce(lambda a, b: self.call(multiply, a, b), factors)
+            total = self.call(add if sign > 0 else subtract, total, term)
+        return total
+
+    def as_mean(self, ref: Ref) -> Mean:
+        """Take out of the mean what is the same in every row, and leave the last product undone."""
         scalings = []
-        while ref in self.steps and ref in self.per_row:
-            op, *refs = self.steps[ref]
-            varying = [each for each in refs if each in self.per_row]
-            if op not in (multiply, divide, negative) or (op is not negative and varying == refs):
-                break
-            if op is divide and varying != refs[:1]:
-                break
-            scalings.append(self.steps[ref])
-            ref = varying[0]
-        if ref not in self.per_row:
-            return ref, ONES, ONES
+        while isinstance(ref, Step) and (inner := _scaled_column(ref)):
+            scalings.append(ref)
+            ref = inner
+        if not (isinstance(ref, Step) and ref.per_row):
+            return Mean(ref, self.ones, self.ones)
         scale: Ref = 1.0
-        for op, *refs in reversed(scalings):
-            scale = self._step(op, *[scale if each in self.per_row else each for each in refs])
-        op, *refs = self.steps.get(ref, (None,))
-        return (scale, *refs) if op is multiply else (scale, ref, ONES)
+        for step in reversed(scalings):
+            assert step.function is not None
+            scale = self.call(step.function, *[scale if is_per_row(e) else e for e in step.inputs])
+        factors = [each for each in ref.inputs if isinstance(each, Step)]
+        return Mean(scale, *factors) if ref.function is multiply else Mean(scale, ref, self.ones)
 
-    def _uses(self) -> Counter[Ref]:
-        """How often each result is read on the way to the outputs. Dead steps count for none."""
-        uses = Counter(ref for output in self.outputs for ref in output)
-        for name, (_, *refs) in reversed(self.steps.items()):
-            if name in uses:
-                uses.update(refs)
-        return uses
+    def groups(self, wanted: Iterable[Ref]) -> list[list[Step]]:
+        """The steps that `wanted` needs, in running order, with like steps together.
 
-    def _make_weighted_sums(self, shortest: int) -> None:
-        uses = self._uses()
-        live = {name: step for name, step in self.steps.items() if name in uses}
-        absorbed = {r for op, *refs in live.values() if op is add for r in refs if uses[r] == 1}
-        terms: dict[Ref, list[Ref]] = {}
-        renamed: dict[Ref, Ref] = {}
+        Steps are alike if they do the same thing to inputs that are alike.
+        """
+        needed = set(wanted)
+        for step in reversed(self._steps.values()):
+            if step in needed:
+                needed.update(step.inputs)
+        groups: dict[tuple[object, ...], list[Step]] = {}
+        first_alike: dict[Ref, Ref] = dict.fromkeys(self.parameters, self.parameters[0])
+        first_alike |= dict.fromkeys(self.columns, self.columns[0])
 
-        def rename(ref: Ref) -> Ref:
-            return renamed.get(ref, ref)
+        def kinds(refs: Sequence[Ref]) -> list[Ref]:
+            return [first_alike.get(ref, ref) for ref in refs]
 
-        for name, (op, *refs) in live.items():
-            renamed[name] = self._step(op, *map(rename, refs))
-            if op is not add:
-                continue
-            parts, right = (terms.pop(ref, [ref]) for ref in refs)
-            parts += right
-            if name in absorbed:
-                terms[name] = parts
-                continue
-            pairs, rest = [], []
-            for part in parts:
-                kind, *factors = self.steps.get(rename(part), (None,))
-                if (
-                    kind is multiply
-                    and uses[part] == 1
-                    and sum(f in self.per_row for f in factors) == 1
-                ):
-                    pairs.append(sorted(factors, key=self.per_row.__contains__))
-                else:
-                    rest.append(rename(part))
-            if len(pairs) >= shortest and len({column for _, column in pairs}) == len(pairs):
-                renamed[name] = self._step(WEIGHTED_SUM, *[ref for pair in pairs for ref in pair])
-                for part in rest:
-                    renamed[name] = self._step(add, renamed[name], part)
-        self.outputs = [tuple(map(rename, output)) for output in self.outputs]
-
-    def _group(self) -> list[list[Ref]]:
-        """Steps are alike if they do the same thing to inputs that are alike."""
-        uses = self._uses()
-        groups: dict[tuple[Any, ...], list[Ref]] = {}
-        first_alike: dict[Ref, Ref] = {}
-
-        def kind(ref: Ref) -> Ref:
-            return ref if isinstance(ref, float) else first_alike.get(ref, ref[0])
-
-        for name, (op, *refs) in self.steps.items():
-            if name in uses:
-                key: tuple[Any, ...] = (op, *map(kind, refs))
-                if op == WEIGHTED_SUM:
-                    key = (op, frozenset(refs[1::2]), frozenset(key[1::2]))
-                groups.setdefault(key, []).append(name)
-                first_alike[name] = groups[key][0]
+        for step in self._steps.values():
+            if step in needed:
+                key: tuple[object, ...] = (step.function, *kinds(step.inputs))
+                if step.function is matmul:
+                    weights, columns, _ = dot_parts(step.inputs)
+                    key = (matmul, frozenset(columns), frozenset(kinds(weights)))
+                groups.setdefault(key, []).append(step)
+                first_alike[step] = groups[key][0]
         return list(groups.values())
+
+
+def _scaled_column(step: Step) -> Step | None:
+    """The column of which `step` is a multiple, if it is one."""
+    columns = [each for each in step.inputs if isinstance(each, Step) and each.per_row]
+    if len(columns) != 1:
+        return None
+    is_divided = step.function is divide and step.inputs[0] is columns[0]
+    return columns[0] if is_divided or step.function in (multiply, negative) else None

@@ -2,146 +2,184 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator
+from enum import Enum
 from functools import cached_property, lru_cache
-from typing import Any
 
 import numpy as np
 
-from neuron.batch.kernel import Kernel
-from neuron.batch.tracing import Ref, Tape, record, trace, unknowns
+from neuron.batch.kernel import Columns, Kernel, Numbers
+from neuron.batch.program import Program
 from neuron.data import Array
-from neuron.engine.core import Function, NumericalError, Op, Value, add, div, mul, neg, power, sub
-from neuron.engine.symbolic import differentiate
+from neuron.engine import NumericalError, Op, Value
+from neuron.engine.core import gradients
+from neuron.engine.faults import all_finite
+from neuron.engine.reals import finite
+from neuron.engine.tape import Tape
+from neuron.engine.unknowns import unknowns
 
-Columns = Array | Sequence[Array]  # a list of columns, or an array with one in each row
-Numbers = Array | Sequence[float]
+_WORTH_COMPILING = 32  # rows: the engine does fewer than this sooner than new code is written
 
 
+class Task(Enum):
+    ROWS = "each output in each row"
+    SLOPES = "the output and its gradient in each row"
+    MEAN = "the mean of those"
+
+
+@lru_cache(maxsize=32)
 def replay_of(
-    function: Function, parameters: Sequence[Value], n_columns: int, trusted: bool = False
+    tape: Tape, n_parameters: int, n_columns: int, zeros: frozenset[int] = frozenset()
 ) -> Replay:
-    """The replay of `function(row)`. Equal traces share one, so it is compiled once.
-
-    Unless it is `trusted` to do the same each time, it is traced again to see that it does.
-    """
-    tape = trace(function, parameters, n_columns)
-    for _ in range(0 if trusted else 1 + min(30, 400 // (1 + len(tape.steps)))):
-        if trace(function, parameters, n_columns) != tape:
-            raise TypeError(
-                "the function gave two different graphs for one row, so it cannot stand for all "
-                "rows: make layers in __init__, and pass random noise as a data column"
-            )
-    return _replay(tape)
+    """Equal tapes share one replay, so that it is compiled once."""
+    return Replay(tape, n_parameters, n_columns, zeros)
 
 
 class Replay:
-    def __init__(self, tape: Tape) -> None:
-        self.tape = tape
+    """The columns in `zeros` are taken to be 0 throughout."""
 
-    def before(self, op: Op) -> Replay | None:
-        """If every output comes from `op`, the replay of what goes into it."""
-        steps = [self.tape.steps[int(r[1:])] for r in map(str, self.tape.outputs) if r[0] == "v"]
-        inputs = tuple(step[1] for step in steps if step[0] is op)
-        whole = len(inputs) == len(self.tape.outputs)
-        return _replay(self.tape._replace(outputs=inputs)) if whole else None
+    def __init__(self, tape: Tape, n_parameters: int, n_columns: int, zeros: frozenset[int]):
+        self._tape, self._sizes, self._zeros = tape, (n_parameters, n_columns), zeros
+        self.n_outputs = len(tape.outputs)
+
+    @cached_property
+    def _program(self) -> Program:
+        parameters, columns = map(unknowns, self._sizes)
+        row = [0.0 if index in self._zeros else each for index, each in enumerate(columns)]
+        return Program(parameters, columns, self._tape.run([*parameters, *row]))
+
+    @cached_property
+    def _with_slopes(self) -> Program:
+        return self._program.with_slopes()
 
     @cached_property
     def degree(self) -> float:
         """As a polynomial in the parameters."""
-        return self.tape.degree("p")
-
-    def rows(self, parameters: Numbers, columns: Columns) -> Array:
-        """Each output in each row, with shape (outputs, rows)."""
-        out = np.empty((len(self.tape.outputs), len(columns[0])))
-        for start in range(0, out.shape[1], step := self._row_kernel.chunk_rows):
-            self._rows(parameters, _cut(columns, start, start + step), start, out)
-        return out
-
-    def mean_and_grad(self, parameters: Numbers, columns: Columns) -> Array:
-        """The mean of the one output, followed by its gradient for each parameter."""
-        count, step = len(columns[0]), self._mean_kernel.chunk_rows
-        if count <= step:
-            return self._mean(parameters, columns, 0, count)
-
-        starts = range(0, count, step)
-        parts = [self._mean(parameters, _cut(columns, i, i + step), i, count) for i in starts]
-        return np.asarray(np.add.reduce(parts))
+        program = self._program
+        return program.degree(program.parameters)
 
     @cached_property
-    def gradients(self) -> list[Replay]:
-        """For each output, the replay of it and of its derivative for each parameter."""
-        parameters, row = unknowns(self.tape.n_parameters), unknowns(self.tape.n_columns)
-        replays = []
-        for output in self.tape.run(parameters, row):
-            output = output if isinstance(output, Value) else Value(output)
-            slopes = differentiate(output, parameters, keep_zeros=True)
-            replays.append(Replay(record([output, *slopes], parameters, row)))
-        return replays
+    def data_degree(self) -> float:
+        program = self._program
+        return program.degree(program.columns)
 
     @cached_property
     def unguarded_columns(self) -> list[int]:
-        """The columns where a NaN or infinity could go unnoticed, as in tanh(x) or 1 / x."""
-        tape = self.gradients[0].tape
-        spoils: set[Ref] = set(tape.outputs)
-        for index, (op, *refs) in reversed(list(enumerate(tape.steps))):
-            if f"v{index}" in spoils:
-                if op in (add, sub, mul, neg):
-                    spoils.update(refs)
-                elif op is div or (op is power and refs[1] == 2):
-                    spoils.add(refs[0])
-        return [i for i in range(self.tape.n_columns) if f"x{i}" not in spoils]
+        return self._with_slopes.unguarded_columns()
+
+    def output(self, index: int) -> Replay:
+        """The replay of one output alone."""
+        return replay_of(self._tape._replace(outputs=(self._tape.outputs[index],)), *self._sizes)
+
+    def before(self, op: Op) -> Replay | None:
+        """If every output comes from `op`, the replay of what goes into it."""
+        steps = dict(enumerate(self._tape.steps, start=sum(self._sizes)))
+        inputs = []
+        for place in self._tape.outputs:
+            step = steps.get(place)
+            if not isinstance(step, tuple) or step[0] is not op:
+                return None
+            inputs.append(step[1][0])
+        return replay_of(self._tape._replace(outputs=tuple(inputs)), *self._sizes)
+
+    def rows(self, parameters: Numbers, columns: Columns) -> Array:
+        """Each output in each row, with shape (outputs, rows)."""
+        return self._gather(Task.ROWS, self.n_outputs, parameters, columns)
+
+    def slopes(self, parameters: Numbers, columns: Columns) -> Array:
+        """The one output and then its derivative for each parameter, each in every row."""
+        return self._gather(Task.SLOPES, 1 + len(parameters), parameters, columns)
+
+    def mean_and_grad(self, parameters: Numbers, columns: Columns) -> Array:
+        """The mean of the one output, followed by its gradient for each parameter."""
+        kernel, count = self._mean_kernel, len(columns[0])
+        if count <= kernel.chunk_rows:  # a short cut, for where a microsecond counts
+            mean = kernel.run(parameters, columns, count)
+            if mean is not None:
+                return mean
+        parts = [part for _, part in self._chunks(Task.MEAN, parameters, columns)]
+        return np.asarray(np.add.reduce(parts))
 
     @cached_property
     def _row_kernel(self) -> Kernel:
-        return Kernel(self.tape, mean=False)
+        return Kernel(self._program, mean=False)
+
+    @cached_property
+    def _slope_kernel(self) -> Kernel:
+        return Kernel(self._with_slopes, mean=False)
 
     @cached_property
     def _mean_kernel(self) -> Kernel:
-        return Kernel(self.gradients[0].tape, mean=True)
+        return Kernel(self._with_slopes, mean=True)
 
-    # Where NumPy meets trouble, halve the rows until one is left, and let the engine judge it.
+    def _kernel(self, task: Task) -> Kernel:
+        if task is Task.ROWS:
+            return self._row_kernel
+        return self._slope_kernel if task is Task.SLOPES else self._mean_kernel
 
-    def _rows(self, parameters: Numbers, chunk: Columns, start: int, out: Array) -> None:
-        size = len(chunk[0])
-        part = out[:, start : start + size]
-        if self._row_kernel.run(parameters, chunk, 1, part):
-            return
-        if size == 1:
-            part[:, 0] = self._one_row(list(parameters), chunk, start)
-        else:
-            self._rows(parameters, _cut(chunk, 0, size // 2), start, out)
-            self._rows(parameters, _cut(chunk, size // 2, size), start + size // 2, out)
+    def _gather(self, task: Task, height: int, parameters: Numbers, columns: Columns) -> Array:
+        out = np.empty((height, len(columns[0])))
+        for rows, part in self._chunks(task, parameters, columns):
+            out[:, rows] = part
+        return out
 
-    def _mean(self, parameters: Numbers, chunk: Columns, start: int, count: int) -> Array:
-        out = np.empty(len(parameters) + 1, chunk[0].dtype)
-        if self._mean_kernel.run(parameters, chunk, count, out):
-            return out
-        if (size := len(chunk[0])) == 1:
-            leaves = [Value(number) for number in parameters]
-            (result,) = self._one_row(leaves, chunk, start)
-            return np.array([each / count for each in (result, *(p.grad for p in leaves))])
-        halves = (0, size // 2), (size // 2, size)
-        first, second = (
-            self._mean(parameters, _cut(chunk, a, b), start + a, count) for a, b in halves
-        )
-        return np.asarray(first + second)
+    def _chunks(
+        self, task: Task, parameters: Numbers, columns: Columns
+    ) -> Iterator[tuple[slice | Array, Array]]:
+        """The task done piece by piece: some rows, and their result."""
+        kernel, count = self._kernel(task), len(columns[0])
+        for start in range(0, count, kernel.chunk_rows):
+            rows = slice(start, min(start + kernel.chunk_rows, count))
+            part = kernel.run(parameters, _take(columns, rows), count)
+            if part is None:
+                yield from self.in_halves(task, parameters, columns, np.arange(start, rows.stop))
+            else:
+                yield rows, part
 
-    def _one_row(self, parameters: list[Any], chunk: Columns, index: int) -> list[float]:
+    def in_halves(
+        self, task: Task, parameters: Numbers, columns: Columns, rows: Array
+    ) -> Iterator[tuple[Array, Array]]:
+        """Where NumPy meets trouble, halve the rows until one is left, and let the engine judge it.
+
+        If the engine finds no fault, a 0 in that row may have cut the trouble off. The rows with
+        the same zeros then get code of their own, in which the same paths are cut.
+        """
+        count, waiting = len(columns[0]), [rows]
+        while waiting:
+            rows = waiting.pop()
+            chunk = _take(columns, rows)
+            if (part := self._kernel(task).run(parameters, chunk, count)) is not None:
+                yield rows, part
+            elif len(rows) > 1:
+                waiting += rows[len(rows) // 2 :], rows[: len(rows) // 2]
+            else:
+                row = [column[0] for column in chunk]
+                judged = self._by_engine(task, parameters, row, rows[0])
+                yield rows, judged / count if task is Task.MEAN else judged[:, None]
+                zeros = frozenset(index for index, number in enumerate(row) if number == 0)
+                if task is Task.ROWS or zeros == self._zeros or not waiting:
+                    continue
+                rest = np.concatenate(waiting[::-1])
+                is_alike = np.all([columns[index][rest] == 0 for index in zeros], axis=0)
+                if is_alike.sum() >= _WORTH_COMPILING:
+                    variant = replay_of(self._tape, *self._sizes, zeros)
+                    yield from variant.in_halves(task, parameters, columns, rest[is_alike])
+                    waiting = [] if is_alike.all() else [rest[~is_alike]]
+
+    def _by_engine(self, task: Task, parameters: Numbers, row: list[float], index: int) -> Array:
         try:
-            results = self.tape.run(parameters, [Value(column[0]).data for column in chunk])
-            if isinstance(results[0], Value):
-                results[0].backward()
-                return [results[0].data]
-            return results
+            leaves, data = [Value(number) for number in parameters], [*map(finite, row)]
+            if task is Task.ROWS:
+                return np.array(self._tape.run([leaf.data for leaf in leaves] + data))
+            (output,) = self._tape.run([*leaves, *data])
+            result = output if isinstance(output, Value) else Value(output)
+            gradient = all_finite(gradients(result))
+            return np.array([result.data, *(gradient.get(leaf, 0.0) for leaf in leaves)])
         except NumericalError as error:
             raise NumericalError(f"row {index} (counting from 0): {error}") from None
 
 
-_replay = lru_cache(maxsize=32)(Replay)
-
-
-def _cut(columns: Columns, start: int, stop: int) -> Columns:
+def _take(columns: Columns, rows: slice | Array) -> Columns:
     if isinstance(columns, np.ndarray):
-        return columns[:, start:stop]
-    return [column[start:stop] for column in columns]
+        return columns[:, rows]
+    return [column[rows] for column in columns]

@@ -3,17 +3,27 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from neuron.data import Array
-from neuron.engine.core import Value
-from neuron.engine.graph import Graph, arrows
+from neuron.engine import Op, Value
+from neuron.engine.folding import fold
+from neuron.engine.graph import Graph, sources
+from neuron.engine.records import or_nan
 
-_NUDGES = 16  # sizes tried for each leaf
-_AT_ONCE = 64  # leaves nudged in one pass over the graph
 MOST_WORK = 3 * 10**7  # leaves times operations
+_AT_ONCE = 64  # leaves nudged in one pass over the graph
+_NUDGES = 16  # sizes tried for each leaf, between these two shares of its number
+_SMALLEST_NUDGE, _LARGEST_NUDGE = 1e-14, 1 / 16
+_SMALLEST_NUMBER = 1e-290  # a nudge of anything smaller would underflow
+_ROUNDING = 4 * float(np.finfo(float).eps)  # of one operation, with a margin
+
+# As shares of the gradient
+_CLEAR = 1e-5  # a measurement with less noise than this needs no larger nudge
+_ALLOWED = 1e-6  # beyond the error of the measurement itself
+_ROUGH = 1e-3
 
 
 class Slope(NamedTuple):
@@ -29,41 +39,48 @@ def measure(graph: Graph, leaves: list[Value]) -> list[Slope]:
             f"{len(leaves):,} leaves in {len(graph.inner):,} operations are too many to nudge: "
             "check one with check(J, leaf), or use fewer rows"
         )
-    claimed, numbers = graph.gradients, graph.numbers
-    # How far rounding can move the output: each node's own rounding, times its gradient.
-    rounding = 4 * np.finfo(float).eps * sum(abs(claimed[n] * v) for n, v in numbers.items())
-    # Where paths cancel, as in x / x, the gradient itself is only as exact as its largest parts.
-    parts = defaultdict(float, {graph.root: 1.0})
-    for node in graph.inner:
-        for each, local in arrows(node):
-            parts[each] += parts[node] * abs(local)
+    rounding, largest_parts = graph.rounding(_ROUNDING), _largest_parts(graph)
     slopes = []
     for start in range(0, len(leaves), _AT_ONCE):
         group = leaves[start : start + _AT_ONCE]
-        sizes = np.array([abs(numbers[leaf]) or 1.0 for leaf in group]).clip(1e-290)
-        nudges = np.geomspace(sizes * 1e-14, np.maximum(sizes, 1) / 16, _NUDGES).T
-        moved: dict[Any, Any] = dict(numbers)
-        for index, leaf in enumerate(group):
-            moved[leaf] = np.full((3, *nudges.shape), numbers[leaf])
-            moved[leaf][:, index] += np.outer([-1, 0, 1], nudges[index])
+        sizes = np.array([abs(graph.numbers[leaf]) or 1.0 for leaf in group]).clip(_SMALLEST_NUMBER)
+        smallest, largest = sizes * _SMALLEST_NUDGE, np.maximum(sizes, 1) * _LARGEST_NUDGE
+        nudges = np.geomspace(smallest, largest, _NUDGES).T
         with np.errstate(all="ignore"):
-            below, middle, above = _run(graph, moved) + np.zeros((3, *nudges.shape))
+            below, middle, above = _nudged_outputs(graph, group, nudges)
             for leaf, *sides, nudge in zip(group, middle - below, above - middle, nudges):
-                noise = rounding / nudge + 1e-15 * parts[leaf]
-                slopes.append(_judge(claimed[leaf], np.array(sides) / nudge, noise))
+                noise = rounding / nudge + _ROUNDING * largest_parts[leaf]
+                slopes.append(_judge(graph.gradients[leaf], np.array(sides) / nudge, noise))
     return slopes
 
 
-def _run(graph: Graph, numbers: dict[Any, Any]) -> Any:
+def _largest_parts(graph: Graph) -> dict[Value, float]:
+    """Where paths cancel, as in x / x, a gradient is only as exact as the parts that make it."""
+    parts = defaultdict(float, {graph.root: 1.0})
+    for node in graph.inner:
+        for source, local in graph.arrows(node):
+            parts[source] += parts[node] * abs(local)
+    return parts
+
+
+def _nudged_outputs(graph: Graph, group: list[Value], nudges: Array) -> Array:
+    """The output with each leaf of `group` moved down, left alone and moved up, by each nudge."""
+    shape = 3, *nudges.shape
+    numbers = {leaf: np.array(graph.numbers[leaf]) for leaf in graph.leaves}
+    for index, leaf in enumerate(group):
+        numbers[leaf] = np.full(shape, graph.numbers[leaf])
+        numbers[leaf][:, index] += np.outer([-1, 0, 1], nudges[index])
     waiting = graph.uses.copy()
-    for node in reversed(graph.inner):
-        inputs = [numbers[e] if isinstance(e, Value) else e for e in node.inputs]
-        numbers[node] = node.op.array(*inputs)
-        for each in node._left, node._right:
-            waiting[each] -= 1
-            if not waiting[each]:
-                numbers.pop(each, None)  # or a long sum would hold every row's arrays
-    return numbers[graph.root]
+
+    def compute(node: Value, op: Op, inputs: list[Array | float]) -> Array:
+        for source in sources(node):
+            waiting[source] -= 1
+            if not waiting[source]:
+                del numbers[source]  # or a long sum would hold every row's arrays
+        on_arrays = op.array or np.vectorize(lambda *each: or_nan(op.forward, each), [float])
+        return np.asarray(on_arrays(*inputs))
+
+    return np.broadcast_to(fold(graph.nodes, numbers, compute)[graph.root], shape)
 
 
 def _judge(claimed: float, sides: Array, noise: Array) -> Slope:
@@ -73,12 +90,13 @@ def _judge(claimed: float, sides: Array, noise: Array) -> Slope:
     bend = abs(np.diff(central, append=np.inf))
     gap = abs(right - left) / 2
     error = np.nan_to_num(np.minimum(bend, np.roll(bend, 1)) + noise, nan=np.inf)
-    clear = np.flatnonzero(noise <= 1e-5 * abs(claimed))
+    clear = np.flatnonzero(noise <= _CLEAR * abs(claimed))
     best = clear[0] if claimed and len(clear) else np.argmin(error + np.nan_to_num(gap))
-    allowed = 2 * error[best] + 1e-6 * abs(claimed)
+    allowed = 2 * error[best] + _ALLOWED * abs(claimed)
     miss = abs(central[best] - claimed)
-    remark = " (at a kink)" if miss > allowed else ""
-    remark = remark or (
-        " (too rough here to measure well)" if miss > 1e-3 * abs(claimed) > 0 else ""
-    )
+    remark = ""
+    if miss > allowed:
+        remark = " (at a kink)"
+    elif claimed and miss > _ROUGH * abs(claimed):
+        remark = " (too rough here to measure well)"
     return Slope(float(central[best]), bool(miss <= allowed + gap[best]), remark)

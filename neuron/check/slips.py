@@ -1,10 +1,9 @@
 """The usual slips in a derivative worked by hand, and the answer that each would give."""
 
 from collections import defaultdict
-from typing import Any
 
 from neuron.engine.core import Value, div, mul
-from neuron.engine.graph import Graph, arrows
+from neuron.engine.graph import Graph
 from neuron.explain.rows import find_rows
 
 SIGN = "the sign is flipped"
@@ -13,40 +12,66 @@ DOUBLE = "there is a factor of 2 too many: a ½ in front cancels the 2 from a sq
 MEAN = "the 1/m is missing: the cost is a mean over the rows, not a sum"
 INNER = "an inner derivative is missing: the chain rule multiplies by that of every step"
 PATH = "a path is missed: {} is used more than once, and every use adds a share"
-Slip = tuple[str, Any]  # what went wrong, and where
+Slip = tuple[str, object]  # what went wrong, and where
+
+ROUNDING = 1e-14  # of a short calculation, as a share of its largest part
+_NEAR_THE_OUTPUT = 8  # operations
+_MOST_SINGLE_PLACES = 500  # nodes in which a slip is looked for on its own
 
 
 def slips(graph: Graph, leaf: Value) -> tuple[dict[Slip, float], float]:
     """What each slip would make of the leaf's gradient, and how much of it may be rounding."""
-    outer, truth = graph.gradients, graph.gradients[leaf]
+    truth = graph.gradients[leaf]
     found: dict[Slip, float] = {(SIGN, 0): -truth, (HALF, 0): truth / 2, (DOUBLE, 0): truth * 2}
-
-    rows = find_rows(graph)
-    counts: list[float] = [rows.size if rows else 0.0]
-    for node in graph.inner[:8]:  # m or 2m is a plain number near the output
-        for position, number in enumerate(node.inputs):
-            if not isinstance(number, Value) and number:
-                divisor = number if node.op is div and position else (node.op is mul) / number
-                counts += divisor, divisor / 2
-    found |= {(MEAN, m): truth * m for m in counts if m % 1 == 0 and m > 2 - bool(rows)}
-    for each in graph.leaves:
-        if each.label in ("m", "n", "N"):
-            found[MEAN, each.label] = truth * graph.numbers[each]
-
-    # The paths through one arrow give: the gradient above it · its local derivative · the
-    # derivative below it. A slip drops one of these, alike in every row or in one place.
-    below, lost, rounding = {leaf: 1.0}, defaultdict[Slip, float](float), 0.0
-    for index, node in enumerate(reversed(graph.inner)):
-        for position, (each, local) in enumerate(arrows(node) if node is not leaf else []):
-            if each not in below:
-                continue
-            below[node] = below.get(node, 0.0) + local * below[each]
-            share = outer[node] * local * below[each]
-            rounding += 1e-14 * abs(share)
-            for where in (graph.shapes[node], position), (min(index, 500), position, "once"):
-                lost[INNER, where] += share - outer[node] * below[each]
-                lost[INNER, (where, "all below")] += share - outer[node] * local
-                if graph.uses[each] > 1:
-                    lost[PATH.format(each.label or "a part of the formula"), where] += share
+    found |= {(MEAN, where): truth * count for where, count in _row_counts(graph).items()}
+    lost, rounding = _lost_shares(graph, leaf)
     found |= {slip: truth - lost[slip] for slip in sorted(lost, key=lambda slip: slip[0])}
     return found, rounding
+
+
+def _row_counts(graph: Graph) -> dict[object, float]:
+    """What m may be: the number of rows, a divisor of m or 2m near the output, or a leaf."""
+    rows = find_rows(graph)
+    candidates: list[float] = [rows.size] if rows else []
+    for node in graph.inner[:_NEAR_THE_OUTPUT]:
+        for divisor in _divisors(node):
+            candidates += divisor, divisor / 2
+    fewest = 2 if rows else 3  # with no rows in sight, a 2 is the half of a square
+    counts: dict[object, float] = {m: m for m in candidates if m % 1 == 0 and m >= fewest}
+    named = [leaf for leaf in graph.leaves if leaf.label in ("m", "n", "N")]
+    return counts | {leaf.label: graph.numbers[leaf] for leaf in named}
+
+
+def _divisors(node: Value) -> list[float]:
+    if node.op is div:
+        return [each for each in node.inputs[1:] if not isinstance(each, Value)]
+    if node.op is mul:
+        return [1 / each for each in node.inputs if not isinstance(each, Value) and each != 0]
+    return []
+
+
+def _lost_shares(graph: Graph, leaf: Value) -> tuple[dict[Slip, float], float]:
+    """How much of the gradient each slip in the chain rule loses.
+
+    The paths through one arrow give: the gradient above it · its local derivative · the
+    derivative below it. A slip drops one of these, alike in every row or in one place.
+    """
+    below = {leaf: 1.0}
+    lost = defaultdict[Slip, float](float)
+    rounding = 0.0
+    for index, node in enumerate(reversed(graph.inner)):
+        above = graph.gradients[node]
+        for position, (source, local) in enumerate(graph.arrows(node)):
+            if source not in below:
+                continue
+            below[node] = below.get(node, 0.0) + local * below[source]
+            share = above * local * below[source]
+            rounding += ROUNDING * abs(share)
+            in_every_row = graph.shapes[node], position
+            in_one_place = min(index, _MOST_SINGLE_PLACES), position, "once"
+            for where in in_every_row, in_one_place:
+                lost[INNER, where] += share - above * below[source]
+                lost[INNER, (where, "all below")] += share - above * local
+                if graph.uses[source] > 1:
+                    lost[PATH.format(source.label or "a part of the formula"), where] += share
+    return lost, rounding

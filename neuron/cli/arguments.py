@@ -38,7 +38,7 @@ def _restore(options: Namespace, as_typed: dict[str, str]) -> None:
     """Take those spaces off again."""
     for name, given in vars(options).items():
         if isinstance(given, list):
-            setattr(options, name, [as_typed.get(word) for word in given])
+            setattr(options, name, [as_typed.get(word, word) for word in given])
         else:
             setattr(options, name, as_typed.get(given, given))
 

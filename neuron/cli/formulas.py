@@ -10,10 +10,12 @@ from unicodedata import normalize
 
 import neuron
 from neuron.check.marking import mark
-from neuron.engine.core import NumericalError, Value, walk
+from neuron.engine import NumericalError, Value
+from neuron.engine.core import walk
 from neuron.engine.graph import Graph
 from neuron.files import write_file
-from neuron.formula.parser import parse, plain_letters
+from neuron.formula.parser import parse
+from neuron.formula.tokens import plain_letters
 
 RIGHT_ANSWER, WRONG_ANSWER = 0, 1  # how `neuron check` exits
 ATTEMPTS = 200  # at inventing numbers for which a formula works
@@ -98,7 +100,7 @@ def _evaluate(options: Namespace) -> Value:
     """The result of the formula, at the numbers that were given."""
     given = _given_numbers(options.numbers)
     output = parse(options.formula, dict(given))
-    used = set(walk(output)[1])
+    used = set(walk(output))
     if unused := [name for name, leaf in given.items() if leaf not in used]:
         print(f"note: the result does not use {', '.join(unused)}", file=sys.stderr)
     return output

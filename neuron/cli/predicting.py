@@ -17,7 +17,7 @@ def predict(options: Namespace) -> None:
     note(*table.notes)
     data = table.numbers(_input_columns(model, table))
     complete = ~np.isnan(data).any(axis=1)
-    outputs = len(model._columns()[-1])
+    outputs = len(model.neurons_by_layer()[-1].neurons)
     predictions = np.full((len(data), outputs), np.nan)
     if complete.any():
         predictions[complete] = model.predict(data[complete]).reshape(-1, outputs)

@@ -1,6 +1,6 @@
 """`draw`: the right picture for a Value or a model."""
 
-from typing import Any
+from numpy.typing import ArrayLike
 
 from neuron.draw.graph_picture import graph_picture
 from neuron.draw.model_pass import Pass
@@ -10,7 +10,8 @@ from neuron.draw.render import FORMATS, Diagram
 from neuron.engine.core import Value
 from neuron.explain.outline import Outline
 from neuron.files import FilePath, suffix_of
-from neuron.nn.models import BUILT_IN, Neuron
+from neuron.nn.losses import Loss
+from neuron.nn.models import Neuron
 from neuron.nn.module import Module
 
 
@@ -18,9 +19,9 @@ def draw(
     thing: Value | Module,
     path: FilePath | None = None,
     *,
-    x: Any = None,
-    y: Any = None,
-    loss: Any = None,
+    x: ArrayLike | None = None,
+    y: ArrayLike | None = None,
+    loss: Loss | None = None,
     gradients: bool = True,
     detail: str = "auto",
 ) -> Diagram:
@@ -35,19 +36,21 @@ def draw(
         if any(each is not None for each in (x, y, loss)):
             raise TypeError("x, y and loss go with a model: a Value has its numbers already")
         diagram = graph_picture(Outline(thing, detail, gradients))
-    elif x is None and (y is not None or type(thing) not in BUILT_IN or detail != "auto"):
-        raise ValueError("pass x=, one row of features, to run the model on")
-    elif isinstance(thing, BUILT_IN) and type(thing) in BUILT_IN and detail == "auto":
+    elif thing.neurons_by_layer() and detail == "auto" and (x is not None or y is None):
         run = Pass(thing, x, y, loss, gradients)
         diagram = neuron_picture(run, loss) if isinstance(thing, Neuron) else network_picture(run)
+    elif x is None:
+        raise ValueError("pass x=, one row of features, to run the model on")
     else:
-        if y is not None:
-            root = thing.cost([x], [y], loss)
-        else:
-            root, *others = thing._outputs(thing._features([x])[0].tolist())
-            if others:
-                raise ValueError("this model has several outputs: pass y= to draw their cost")
+        root = _output_of(thing, x) if y is None else thing.cost([x], [y], loss)
         diagram = graph_picture(Outline(root, detail, gradients))
     if path is not None:
         diagram.write(path)
     return diagram
+
+
+def _output_of(model: Module, x: ArrayLike) -> Value:
+    output, *others = model._outputs(model._features([x])[0].tolist())
+    if others:
+        raise ValueError("this model has several outputs: pass y= to draw their cost")
+    return output

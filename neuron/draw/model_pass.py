@@ -7,10 +7,11 @@ from numpy.typing import ArrayLike
 from neuron import style
 from neuron.data import as_table, default_names
 from neuron.draw.canvas import Line, Text
-from neuron.engine.core import Value
+from neuron.engine import Value, dot
 from neuron.engine.graph import Graph
 from neuron.nn.losses import Loss
-from neuron.nn.models import BuiltIn, Neuron
+from neuron.nn.models import Neuron, activate, name_of, row_of
+from neuron.nn.module import Module
 from neuron.text import number
 
 
@@ -21,14 +22,16 @@ class Pass:
     """
 
     def __init__(
-        self, model: BuiltIn, x: object, y: ArrayLike | None, loss: Loss | None, backward: bool
+        self, model: Module, x: object, y: ArrayLike | None, loss: Loss | None, backward: bool
     ) -> None:
-        self.layers = model._columns()
+        self.layers = [column.neurons for column in model.neurons_by_layer()]
         self.has_numbers = x is not None
         self.columns = [self._features(model, x)]
+        self.weighted_sums: dict[Neuron, Value] = {}
         for layer in self.layers:
-            inputs = self.columns[-1]
-            self.columns.append([neuron(inputs) for neuron in layer])
+            sums = {neuron: dot(neuron.w, self.columns[-1], neuron.b) for neuron in layer}
+            self.weighted_sums |= sums
+            self.columns.append([activate(neuron.activation, z) for neuron, z in sums.items()])
 
         self.targets: list[float] = []
         self.cost: Value | None = None
@@ -40,28 +43,16 @@ class Pass:
             if backward:
                 self.gradients = Graph(self.cost).gradients
 
-    @staticmethod
-    def _features(model: BuiltIn, x: object) -> list[Value]:
+    def _features(self, model: Module, x: object) -> list[Value]:
         """The row as new leaves, so that naming them leaves the user's own Values alone."""
-        names = model.names or default_names(model.n_inputs)
-        row = [0.0] * model.n_inputs if x is None else model._row(x)
+        width = len(self.layers[0][0].w)
+        row = [0.0] * width if x is None else row_of(model, x)
         numbers = [each.data if isinstance(each, Value) else each for each in row]
-        return [Value(each, name) for each, name in zip(numbers, names)]
+        return [Value(*pair) for pair in zip(numbers, model.names or default_names(width))]
 
     @staticmethod
     def activation_name(neuron: Neuron) -> str:
-        return neuron.activation
-
-    def is_activated(self, neuron: Neuron) -> bool:
-        return self.activation_name(neuron) != "linear"
-
-    def weighted_sum(self, neuron: Neuron, output: Value) -> Value:
-        """The node z = w·x + b from which `neuron` made `output`."""
-        if not self.is_activated(neuron):
-            return output
-        z = output.inputs[0]
-        assert isinstance(z, Value)
-        return z
+        return name_of(neuron.activation, otherwise="f")
 
     def value_text(self, node: Value, prefix: str = "") -> Text:
         """A line with the node's value, or no line if there are no numbers."""

@@ -9,8 +9,10 @@ from neuron import style
 from neuron.draw.canvas import Line, Text, indices_to_show, width_of
 from neuron.draw.model_pass import Pass
 from neuron.engine.core import Value, mul
+from neuron.engine.functions import sigmoid
 from neuron.formula.notation import NUMBERS, SYMBOLS
 from neuron.nn.losses import Loss
+from neuron.nn.models import name_of
 from neuron.text import number
 
 _MOST_FEATURES = 5
@@ -25,7 +27,7 @@ class NeuronTexts:
         self._neuron = neuron = run.layers[0][0]
         self._row = row = run.columns[0]
         self._output = output = run.columns[1][0]
-        self._z = run.weighted_sum(neuron, output)
+        self._z = run.weighted_sums[neuron]
 
         shown = indices_to_show(len(row), _MOST_FEATURES)
         self.features_left_out = len(row) - len(shown)
@@ -36,7 +38,7 @@ class NeuronTexts:
 
         self.weighted_sum: Text = []
         self.activation: Text = []
-        if run.is_activated(neuron):
+        if neuron.activation != "linear":
             self.weighted_sum = run.value_text(self._z, "z = ") + run.gradient_text(self._z, "z")
             self.activation = [Line(run.activation_name(neuron))]
 
@@ -58,11 +60,8 @@ class NeuronTexts:
 
     def _cost_formula(self, loss: Loss | None) -> str:
         if loss is not None:
-            name = getattr(loss, "__name__", "loss")
-            if name == "<lambda>":
-                name = "loss"
-            return f"J = {name}(ŷ, y)"
-        if self._run.activation_name(self._neuron) == "sigmoid":
+            return f"J = {name_of(loss, otherwise='loss')}(ŷ, y)"
+        if self._output.op is sigmoid:
             return "J = log_loss(ŷ, y)"
         return "J = (ŷ − y)² / 2"
 

@@ -3,70 +3,98 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Sequence
 from functools import cached_property
-from typing import Any
 
-from neuron.engine.core import Value, remembered, walk
-from neuron.nn.losses import Call
+from neuron.engine.core import Arrows, Op, Value, gradients, walk
+from neuron.engine.faults import all_finite, remembered
+from neuron.engine.folding import fold
+from neuron.engine.reals import finite
+from neuron.engine.records import evaluate
+from neuron.engine.zeros import Cuts
 
 
 class Graph:
-    """The nodes under `root`, and the `numbers` that they held in its forward pass."""
+    """The nodes under `root`, and the `numbers` that they held in its forward pass.
+
+    `nodes` are in forward order. `inner` and `leaves` are in the order of the backward pass.
+    """
 
     def __init__(self, root: Value) -> None:
         if not isinstance(root, Value):
             raise TypeError(f"expected a Value, not the {type(root).__name__} {root!r:.60}")
         self.root = root
-        self.inner, self.leaves = walk(root)
+        self.nodes = walk(root)
+        self.inner = [node for node in reversed(self.nodes) if node.op is not None]
+        self.leaves = [node for node in reversed(self.nodes) if node.op is None]
         self.numbers = remembered(self.inner)
-        self.numbers[root] = root.op(root._x, root._y) if root.op else Value(root.data).data
+        self.numbers[root] = evaluate(root.op, root.numbers) if root.op else finite(root.data)
 
     @cached_property
-    def uses(self) -> Counter[Any]:
-        return Counter(each for node in self.inner for each in (node._left, node._right))
+    def uses(self) -> Counter[Value]:
+        return count_uses(self.inner)
 
     @cached_property
     def gradients(self) -> dict[Value, float]:
-        """∂root/∂node for every node, as `backward` finds it. Each `.grad` is left as it was."""
-        before = {node: node.grad for node in self.inner + self.leaves}
-        try:
-            for leaf in self.leaves:
-                leaf.grad = 0.0
-            self.root.backward()
-            return {node: node.grad for node in before}
-        finally:
-            for node, old in before.items():
-                node.grad = old
+        """∂root/∂node for every node. It is NaN for a node that a 0 holds at a kink or an edge."""
+        return all_finite(gradients(self.root))
 
     @cached_property
-    def shapes(self) -> dict[Any, int]:
-        """A number for each inner node, equal where the same is done, to whatever leaves."""
-        known: dict[tuple[Any, ...], int] = {}
-        shapes: dict[Any, int] = {}
-        for node in reversed(self.inner):
-            key = node.op, shapes.get(node._left), shapes.get(node._right)
-            if isinstance(node, Call):
-                key = node.text, shapes.get(node.arguments[0]), None
-            shapes[node] = known.setdefault(key, len(known))
-        return shapes
+    def size(self) -> int:
+        return sum(map(size_of, self.inner))
+
+    @cached_property
+    def cuts(self) -> Cuts:
+        return Cuts(self.nodes)
+
+    def arrows(self, node: Value) -> Arrows:
+        """The inputs to which `node` passes a gradient, with the local derivatives."""
+        if node.op is not None:
+            for source, local in node.op.arrows(node.inputs, node.numbers):
+                if not self.cuts.block(node, source):
+                    yield source, local
+
+    def rounding(self, share: float) -> float:
+        """How far the root could move if every node's number were off by that share."""
+        moving = [node for node in self.nodes if node not in self.cuts.fixed]
+        return share * sum(abs(self.gradients[node] * self.numbers[node]) for node in moving)
+
+    @cached_property
+    def shapes(self) -> dict[Value, int]:
+        """A number for each node, equal where the same is done, to whatever leaves or numbers."""
+        known: dict[tuple[object, ...], int] = {}
+
+        def shape(node: Value, op: Op, inputs: list[int | float]) -> int:
+            key = op.text, *[0 if isinstance(each, float) else each for each in inputs]
+            return known.setdefault(key, len(known) + 1)
+
+        return fold(self.nodes, dict.fromkeys(self.leaves, 0), shape)
 
     def rebuild(self, point: dict[Value, float]) -> dict[Value, Value]:
         """A copy of each node, computed again with the leaves at `point`."""
         copies = {leaf: Value(point[leaf], leaf.label) for leaf in self.leaves}
-        for node in reversed(self.inner):
-            copies[node] = node.op(*[copies[e] if isinstance(e, Value) else e for e in node.inputs])
+        fold(self.nodes, copies, lambda node, op, inputs: op(*inputs))
+        for node in self.inner:
+            copies[node].label = node.label
         return copies
 
 
-def operands(node: Value) -> tuple[Any, ...]:
-    """What a reader sees `node` computed from."""
-    return node.arguments if isinstance(node, Call) else node.inputs
+def size_of(node: Value) -> int:
+    """How many operations of one or two inputs it would take to do the work of `node`."""
+    return max(node.op.size, len(node.inputs) - 1) if node.op else 0
 
 
-def arrows(node: Any) -> Iterator[tuple[Value, float]]:
-    """Each input of `node` that is a Value, with its local derivative."""
-    numbers = (node._x, node._y)[: len(node.op.derivatives)]
-    for each, rule in zip((node._left, node._right), node.op.derivatives):
-        if each is not None:
-            yield each, rule(*numbers)
+def sources(node: Value) -> list[Value]:
+    """The inputs of `node` that are Values."""
+    return [each for each in node.inputs if isinstance(each, Value)]
+
+
+def count_uses(nodes: Iterable[Value]) -> Counter[Value]:
+    return Counter([each for node in nodes for each in node.inputs if isinstance(each, Value)])
+
+
+def walk_all(roots: Sequence[Value | float]) -> list[Value]:
+    """`walk`, for a graph that has several results."""
+    above = Value(0.0)
+    above.inputs = tuple(roots)
+    return walk(above)[:-1]

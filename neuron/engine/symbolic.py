@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from fractions import Fraction
-from typing import Any
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
+from math import isfinite
+from typing import NoReturn
 
-from neuron.engine.core import Value, div, mul, neg, no_derivative, power, remembered, walk
-
-# scale · factor, where no factor means 1. Keeping plain numbers apart lets them cancel, so that
-# the derivative of e² / 2 comes out as e.
-Term = tuple[float, Value | None]
+from neuron.engine import products
+from neuron.engine.core import Op, Value, walk
+from neuron.engine.faults import no_derivative, remembered
+from neuron.engine.folding import fold
+from neuron.engine.products import ONE, Product
+from neuron.engine.records import or_nan
+from neuron.engine.unknowns import Unknown
+from neuron.engine.zeros import Cuts
 
 
 def grad(output: Value, inputs: Iterable[Value]) -> tuple[Value, ...]:
@@ -22,108 +26,78 @@ def grad(output: Value, inputs: Iterable[Value]) -> tuple[Value, ...]:
     for each in output, *wanted:
         if not isinstance(each, Value):
             raise TypeError(f"grad needs Values, not the {type(each).__name__} {each!r:.60}")
-    for node, number in remembered(walk(output)[0]).items():
+    _require_unchanged(output)
+    # `+` makes a node of its own, which keeps its number when a leaf of the same value is updated.
+    return tuple(+d if isinstance(d, Value) else Value(d) for d in differentiate(output, wanted))
+
+
+def _require_unchanged(output: Value) -> None:
+    bool(output)  # which is refused inside a traced function
+    for node, number in remembered(walk(output)).items():
         if node.data != number:
             raise ValueError(
                 f"{node.label or 'a Value'} has changed from {number} to {node.data} since this "
                 "graph was built: run the forward pass again"
             )
-    # `+` makes a node of its own, which keeps its number when a leaf of the same value is updated.
-    return tuple(+d if isinstance(d, Value) else Value(d) for d in differentiate(output, wanted))
 
 
 def differentiate(
-    output: Value, inputs: list[Value], keep_zeros: bool = False
+    output: Value, inputs: Sequence[Value], keep_zeros: bool = False
 ) -> list[Value | float]:
-    """The sweep of `grad`. With `keep_zeros`, 0·u stays, and so still fails where u does."""
-    inner, leaves = walk(output)
-    graph = {*inner, *leaves}
-    on_path = set(inputs)
-    for node in reversed(inner):
-        if node._left in on_path or node._right in on_path:
-            on_path.add(node)
-    shares: dict[Value, list[Term]] = {output: [(1.0, None)]}
-    for node in inner:
-        if node not in shares:
+    """The backward pass of `grad`. With `keep_zeros`, 0·u stays, and still fails where u does."""
+    nodes = walk(output)
+    cuts = Cuts(nodes, varying=inputs)
+    depends = {node: False for node in nodes if node.op is None or node in cuts.fixed}
+    depends |= dict.fromkeys(inputs, True)
+    fold(nodes, depends, lambda node, op, sources: any(each is True for each in sources))
+
+    shares: dict[Value, list[Product]] = {output: [ONE]}
+    for node in reversed(nodes):
+        if node.op is None or node not in shares:
             continue
-        total = _sum(shares[node])
+        total = products.add_up(shares[node])
         shares[node] = [total]
-        operands = node.inputs
-        for position, each in enumerate(operands):
-            if isinstance(each, Value) and each in on_path:
-                try:
-                    local = _split(node.op.derivatives[position](*operands), graph)
-                    share = _product(total, local)
-                except (ArithmeticError, ValueError):
-                    raise no_derivative(node, position) from None
-                if share[0] or keep_zeros:
-                    shares.setdefault(each, []).append(share)
-    return [_join(*_sum(shares.get(each, []))) for each in inputs]
+        for source, local in _arrows(node, node.op):
+            if not depends[source] or cuts.block(node, source):
+                continue
+            try:
+                share = products.multiply(total, products.split(local, keep=depends))
+            except (ArithmeticError, ValueError):
+                raise no_derivative(node, node.op, source) from None
+            if not isfinite(share.scale):
+                raise no_derivative(node, node.op, source)
+            if share.scale or keep_zeros:
+                shares.setdefault(source, []).append(share)
+    return [products.join(products.add_up(shares.get(each, []))) for each in inputs]
 
 
-def _split(local: Any, graph: set[Value]) -> Term:
-    """Take the plain numbers out of what a rule built. The user's own nodes stay whole."""
-    if not isinstance(local, Value):
-        return local, None
-    if local not in graph:
-        first, last = local.inputs[0], local.inputs[-1]
-        if local.op is neg:
-            return _product((-1.0, None), _split(first, graph))
-        if local.op is mul:
-            return _product(_split(first, graph), _split(last, graph))
-        if local.op is div:
-            (top, above), (bottom, below) = _split(first, graph), _split(last, graph)
-            if below is None:
-                return top / bottom, above
-            return top / bottom, div(1.0 if above is None else above, below)
-        if local.op is power and not isinstance(last, Value) and last in (0, 1):
-            return _split(first if last else 1.0, graph)
-    return 1.0, local
+def _arrows(node: Value, op: Op) -> Iterator[tuple[Value, Value | float]]:
+    """Each input that is a Value, with its local derivative as a graph."""
+    if op.array is not None:
+        yield from op.arrows(node.inputs, node.inputs)
+        return
+    for position, source in enumerate(node.inputs):
+        if isinstance(source, Value):
+            yield source, _users_rule(node, op, position)
 
 
-def _product(first: Term, second: Term) -> Term:
-    (a, u), (b, v) = first, second
-    if a and b and not 1e-50 < abs(a * b) < 1e50:  # too extreme to hold back: it may underflow
-        product = mul(_join(a, u), _join(b, v))
-        return (1.0, product) if isinstance(product, Value) else (product, None)
-    if u is None or v is None:
-        return a * b, v if u is None else u
-    for top, reciprocal in (u, v), (v, u):
-        if _is_reciprocal(reciprocal):
-            return a * b, top / reciprocal.inputs[1]
-    return a * b, u * v
+def _users_rule(node: Value, op: Op, position: int) -> Value | float:
+    """A rule in plain Python may need real floats. It is then one step, which calls it on those."""
+    if not isinstance(node, Unknown):
+        try:
+            return or_nan(op.derivatives[position], node.inputs)
+        except (TypeError, AttributeError):
+            pass
+    return or_nan(_as_operation(op, position), node.inputs)
 
 
-def _sum(terms: list[Term]) -> Term:
-    if len(terms) == 1:
-        return terms[0]
-    scales: dict[Value | None, float] = {}
-    for scale, factor in terms:
-        scales[factor] = scales.get(factor, 0.0) + scale
-    if len(scales) <= 1:
-        return next(((scale, factor) for factor, scale in scales.items()), (0.0, None))
-    sizes = set(map(abs, scales.values()))
-    common = (sizes.pop() if len(sizes) == 1 else 1.0) or 1.0
-    (factor, scale), *others = sorted(scales.items(), key=lambda item: item[1] < 0)
-    total: Any = _join(scale / common, factor)
-    for factor, scale in others:
-        part = _join(abs(scale) / common, factor)
-        total = total - part if scale < 0 else total + part
-    return common, total
+@lru_cache(maxsize=256)
+def _as_operation(op: Op, position: int) -> Op:
+    def no_rule(*_: object) -> NoReturn:
+        raise TypeError(
+            f"a higher derivative of {op} needs a rule that runs on Values: write its derivative "
+            "with their operations, such as x.exp() or np.exp(x) in place of math.exp(x)"
+        )
 
-
-def _join(scale: float, factor: Value | None) -> Value | float:
-    if factor is None:
-        return scale
-    if abs(scale) == 1:
-        return factor if scale > 0 else -factor
-    ratio = Fraction(scale).limit_denominator(10**7)
-    is_fraction = abs(ratio.numerator) == 1 or len(repr(scale)) > 12  # u / 3, not 0.333…·u
-    top, bottom = ratio.as_integer_ratio() if is_fraction and float(ratio) == scale else (scale, 1)
-    if _is_reciprocal(factor):
-        return top / (factor.inputs[1] if bottom == 1 else bottom * factor.inputs[1])
-    return top * factor if bottom == 1 else _join(top, factor) / bottom
-
-
-def _is_reciprocal(node: Value) -> bool:
-    return node.op is div and node._left is None and node._x == 1
+    name = f"{op}′" if op.arity == 1 else f"{op}′{position + 1}"
+    return Op(name, op.derivatives[position], *[no_rule for _ in op.derivatives])

@@ -5,13 +5,15 @@ from __future__ import annotations
 import math
 from collections import deque
 from dataclasses import dataclass, field
-from typing import Any
 
-from neuron.engine.core import Value, add, div, mul, neg, pos, sub
-from neuron.engine.graph import Graph, operands
-from neuron.explain.rows import SHARED, Rows, name_data, owners
-from neuron.nn.losses import Call
+from neuron.engine.core import Op, Value, add, div, mul, neg, sub
+from neuron.engine.functions import pos
+from neuron.engine.graph import Graph, size_of, sources
+from neuron.engine.many import weighted_sum
+from neuron.explain.row_data import Place, name_data
+from neuron.explain.rows import SHARED, Rows, owners
 
+ADDITIONS = add, weighted_sum
 _MOST_FUSED = 250  # operations in one box
 
 
@@ -40,7 +42,14 @@ class Link:
     factor: float = 0.0  # the local derivative
 
     @property
+    def is_defined(self) -> bool:
+        return math.isfinite(self.target.gradient * self.factor)
+
+    @property
     def share(self) -> float:
+        """An undefined share reaches its source too, unless a factor of 0 cuts it off."""
+        if not self.is_defined and math.isfinite(self.source.gradient):
+            return 0.0
         return self.target.gradient * self.factor
 
 
@@ -62,15 +71,19 @@ class Fusion:
         while queue and most > 0:
             box, depth = queue.popleft()
             if box.is_cut and depth < deepest:
-                self._budget, most = _MOST_FUSED, most - 1
-                box.formula = self._copy(box.node, box)
+                most -= 1
+                self._write_formula(box)
                 queue += [(link.source, depth + 1) for link in box.links]
-        behind, left_out = {node for node, box in self.boxes.items() if box.is_cut}, 0
-        for node in self.graph.inner if behind else []:
+        return self._count_left_out()
+
+    def _count_left_out(self) -> int:
+        behind = {node for node, box in self.boxes.items() if box.is_cut}
+        count = 0
+        for node in self.graph.inner:
             if node in behind and node not in self.shown:
-                behind.update((node._left, node._right))
-                left_out += 1
-        return left_out
+                behind.update(sources(node))
+                count += 1
+        return count
 
     def lane(self, node: Value) -> int:
         return self._owner.get(node, SHARED)
@@ -78,24 +91,25 @@ class Fusion:
     def box(self, node: Value) -> Box:
         return self.boxes.setdefault(node, Box(node, self.graph.numbers[node], self.lane(node)))
 
-    def _copy(self, node: Any, box: Box) -> Any:
+    def _write_formula(self, box: Box) -> None:
+        self._budget = _MOST_FUSED
+        self._stand_ins: dict[Value, Value] = {}
+        box.formula = self._copy(box.node, box)
+
+    def _copy(self, node: Value, box: Box) -> Value:
         """`node` built again for the formula of `box`, with all that fuses into it."""
+        assert node.op is not None
         self.shown.add(node)
-        self._budget -= 1
+        self._budget -= size_of(node)
         if self.rows and node is self.rows.sums[0]:
             return self._copy_sum(self.rows, box)
-        inputs = [self._input(each, node, box) for each in operands(node)]
-        for position, each in enumerate(inputs):
-            if name := self._data_names.get((node, position)):
-                self.row_data[name], inputs[position] = each, Value(each, name)
-        if not isinstance(node, Call):
-            return node.op(*inputs)
-        inside: list[Value] = [node]
-        given = {each for each in node.arguments if isinstance(each, Value)}
-        for each in inside:
-            inside += [e for e in each.inputs if isinstance(e, Value) and e not in given]
-        self.shown.update(inside)
-        return node.function(*inputs)
+        inputs = [self._input(each, node, box) for each in node.inputs]
+        for position, each in enumerate(node.inputs):
+            name = self._data_names.get(Place(node, position))
+            if name and not isinstance(each, Value):
+                self.row_data[name] = each
+                inputs[position] = Value(each, name)
+        return node.op(*inputs)
 
     def _copy_sum(self, rows: Rows, box: Box) -> Value:
         self.shown.update(rows.sums)
@@ -104,12 +118,16 @@ class Fusion:
         box.links += [Link(self.box(rows.terms[lane]), box, total) for lane in self.lanes]
         total = total if rows.sign > 0 else -total
         for sign, term in rows.others:
-            is_bare = not isinstance(term, Value) or not (term.op or term.label)
-            if not (is_bare and numbers.get(term, term) == 0):  # where a running total starts
+            if not self._is_start_of_sum(term):
                 total = (add if sign > 0 else sub)(total, self._input(term, rows.sums[0], box))
         return total
 
-    def _input(self, each: Value | float, user: Value, box: Box) -> Any:
+    def _is_start_of_sum(self, term: Value | float) -> bool:
+        if not isinstance(term, Value):
+            return term == 0
+        return term.op is None and not term.label and self.graph.numbers[term] == 0
+
+    def _input(self, each: Value | float, user: Value, box: Box) -> Value | float:
         if not isinstance(each, Value):
             return each
         if self._fuse:
@@ -117,22 +135,29 @@ class Fusion:
                 return Value(self.graph.numbers[each], each.label)
             if each.op and self._budget > 0 and self._belongs_with(each, user):
                 return self._copy(each, box)
-            for link in box.links:
-                if link.source.node is each:
-                    return link.stand_in
-        box.links.append(Link(self.box(each), box, Value(self.graph.numbers[each])))
-        return box.links[-1].stand_in
+            if each in self._stand_ins:
+                return self._stand_ins[each]
+        self._stand_ins[each] = Value(self.graph.numbers[each])
+        box.links.append(Link(self.box(each), box, self._stand_ins[each]))
+        return self._stand_ins[each]
 
     def _belongs_with(self, node: Value, user: Value) -> bool:
         """A box reads as one idea: a weighted sum, an error, or a function and its scale."""
-        if node.label or self.graph.uses[node] > 1 or Call in (type(node), type(user)):
+        if node.label or self.graph.uses[node] > 1:
             return False
-        has_number = user._left is None or user._right is None
-        scales = user.op in (neg, pos) or (user.op in (mul, div) and has_number)
         if self.rows and node is self.rows.sums[0]:
-            return scales
-        if user.op is sub and node is user._left and self.lane(node) != SHARED:
+            return _only_scales(user)
+        if user.op is sub and node is user.inputs[0] and self.lane(node) != SHARED:
             return False  # a row's prediction
-        if user.op in (add, sub) and (node.op in (mul, div) or node.op is user.op is add):
+        if _is_part_of_sum(node.op, user.op):
             return True
-        return node.op is neg or (scales and node.op not in (add, sub))
+        return node.op is neg or (_only_scales(user) and node.op not in (*ADDITIONS, sub))
+
+
+def _only_scales(node: Value) -> bool:
+    has_plain_number = len(sources(node)) < len(node.inputs)
+    return node.op in (neg, pos) or (node.op in (mul, div) and has_plain_number)
+
+
+def _is_part_of_sum(op: Op | None, user: Op | None) -> bool:
+    return (user in (add, sub) and op in (mul, div)) or (user is add and op in ADDITIONS)

@@ -9,7 +9,7 @@ from itertools import islice
 import numpy as np
 
 from neuron.data import Array
-from neuron.engine.core import NumericalError, Value
+from neuron.engine import NumericalError, Value
 from neuron.fit.conditioning import Coordinates, Whitening, sensitivity_coordinates
 from neuron.fit.diagnosis import SEPARABLE, STUCK, is_separable, is_stuck, name_redundant
 from neuron.fit.history import History

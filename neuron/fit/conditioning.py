@@ -110,7 +110,12 @@ class Coordinates:
 def sensitivity_coordinates(objective: Objective, theta: Array, damping: float) -> Coordinates:
     """For any model: whiten how the predictions respond to each parameter, near `theta`."""
     sample = objective.sample(2000)[: objective.width]
-    slopes = np.hstack([each.rows(theta, sample)[1:] for each in objective.predictor().gradients]).T
+    slopes = np.hstack(
+        [
+            objective.predictor().output(i).slopes(theta, sample)[1:]
+            for i in range(objective.predictor().n_outputs)
+        ]
+    ).T
     slopes = _triangle(np.vstack([slopes, np.zeros((len(theta),) * 2)]))
     sizes = np.hypot.reduce(slopes, axis=0, initial=0) / np.sqrt(sample.shape[1])
     sizes[sizes < 1e-100] = 1.0

@@ -4,7 +4,7 @@ import numpy as np
 
 from neuron.batch.replay import Replay
 from neuron.data import Array
-from neuron.engine.core import sigmoid, tanh
+from neuron.engine.functions import sigmoid, tanh
 from neuron.fit.conditioning import Whitening
 from neuron.fit.objective import Objective
 
@@ -32,7 +32,7 @@ def is_separable(objective: Objective, theta: Array) -> bool:
             continue
         for index, (z, y) in enumerate(zip(logits.rows(theta, features), targets)):
             certain = (z > _CERTAIN / gain) & (y >= 1) | (z < -_CERTAIN / gain) & (y <= lowest)
-            if certain.any() and _pins_less(logits.gradients[index], theta, features, ~certain):
+            if certain.any() and _pins_less(logits.output(index), theta, features, ~certain):
                 return True
     return False
 
@@ -41,9 +41,9 @@ def _pins_less(gradient: Replay, theta: Array, features: Array, chosen: Array) -
     """Whether the chosen rows pin down fewer directions of the parameters than all rows do."""
 
     def rank(rows: Array | slice) -> int:
-        return len(Whitening(gradient.rows(theta, features[:, rows])[1:], False).matrix().T)
+        return len(Whitening(gradient.slopes(theta, features[:, rows])[1:], False).matrix().T)
 
-    rows, most = np.flatnonzero(chosen), sum(ref != 0.0 for ref in gradient.tape.outputs[1:])
+    rows, most = np.flatnonzero(chosen), len(theta)
     few = rows[:: 1 + len(rows) // (4 * len(theta))]  # these often settle it
     return not len(rows) or (rank(few) < most and rank(rows) < rank(slice(None)))
 

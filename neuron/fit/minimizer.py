@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from neuron.data import Array
-from neuron.engine.core import NumericalError
+from neuron.engine import NumericalError
 from neuron.fit.conditioning import Coordinates
 
 Point = tuple[Array, Array]  # the parameters, then the cost and gradient there

@@ -8,10 +8,11 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from neuron.batch.replay import Replay
+from neuron.batch.replay import Replay, replay_of
 from neuron.batch.tracing import trace
 from neuron.data import Array, require_finite
-from neuron.engine.core import NumericalError, Value, sigmoid
+from neuron.engine import NumericalError, Value
+from neuron.engine.functions import sigmoid
 from neuron.fit.history import ConvergenceWarning, History
 from neuron.nn.losses import BUILT_IN_LOSSES, Loss, label_loss, log_loss
 
@@ -63,7 +64,12 @@ class Objective:
     def use_loss(self, loss: Loss) -> None:
         self.loss, self.is_penalized = loss, False
         if callable(loss) and not self.has_built_in_loss:
-            self.is_penalized = trace(lambda row: [loss(*row)], self.parameters, 2).degree("p") > 0
+            self.is_penalized = (
+                replay_of(
+                    trace(lambda row: [loss(*row)], self.parameters, 2), len(self.parameters), 2
+                ).degree
+                > 0
+            )
         if self.is_penalized:  # the data alone no longer says how the cost is curved
             self.shape = None
 

@@ -6,7 +6,14 @@ from collections.abc import Iterable
 import numpy as np
 
 from neuron.data import Array, require_finite
-from neuron.engine.core import Value, as_float
+from neuron.engine import Value
+from neuron.engine.reals import as_float
+
+
+def checked_rate(lr: float) -> float:
+    if not 0 < as_float(lr) < math.inf:
+        raise ValueError(f"lr must be a finite number above 0, not {lr}")
+    return as_float(lr)
 
 
 class Optimizer:
@@ -16,9 +23,7 @@ class Optimizer:
         )
         if not self.parameters or not all(isinstance(p, Value) for p in self.parameters):
             raise ValueError("an optimizer needs one or more Values, such as model.parameters()")
-        self.lr = as_float(lr)
-        if not 0 < self.lr < math.inf:
-            raise ValueError(f"lr must be a finite number above 0, not {lr}")
+        self.lr = checked_rate(lr)
 
     def zero_grad(self) -> None:
         for parameter in self.parameters:

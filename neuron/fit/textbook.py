@@ -9,7 +9,7 @@ from itertools import islice, repeat
 import numpy as np
 
 from neuron.data import Array
-from neuron.engine.core import NumericalError
+from neuron.engine import NumericalError
 from neuron.fit.automatic import Search
 from neuron.fit.conditioning import Whitening, equivalent_rows
 from neuron.fit.diagnosis import SEPARABLE, STUCK, is_separable, is_stuck, name_redundant
@@ -91,7 +91,7 @@ def fit(
 def shrink(objective: Objective) -> None:
     """Where the loss is quadratic in the data, swap a long table for a few equivalent rows."""
     size, rows = objective.table.shape
-    if rows > 2000 + 8 * size and objective.replay.tape.degree("x") <= 2:
+    if rows > 2000 + 8 * size and objective.replay.data_degree <= 2:
         objective.table = equivalent_rows(objective.table)
 
 

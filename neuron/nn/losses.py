@@ -1,27 +1,16 @@
 """The loss of one prediction. A cost J is the mean of a loss over the rows."""
 
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 
 from neuron.data import Array
-from neuron.engine.core import OPS, Function, Value, log, maximum, minimum, sigmoid, softplus
+from neuron.engine import NumericalError, Op, Value, maximum, minimum
+from neuron.engine.composite import composite
+from neuron.engine.functions import built_in, log, sigmoid, softplus, step
+from neuron.engine.reals import as_float
 
-Loss = Callable[[Any, Any], Value]
-_probability, _step = OPS["probability"], OPS["step"]
-
-
-class Call(Value):
-    """The result of `function(*arguments)`, which a diagram shows as one step called `text`."""
-
-    __slots__ = ("arguments", "function", "text")
-    binding = (4, 0, 0)
-
-    def __init__(self, result: Value, text: str, function: Function, *arguments: Any) -> None:
-        for slot in Value.__slots__:
-            setattr(self, slot, getattr(result, slot))
-        self.text, self.function, self.arguments = text, function, arguments
+Loss = Callable[..., Value]
 
 
 def half_mse(prediction: Value, target: Value | float) -> Value:
@@ -38,45 +27,68 @@ def huber(prediction: Value, target: Value | float, delta: float = 1.0) -> Value
     """`half_mse` for errors up to `delta`, and a straight line beyond, so outliers pull less."""
     if not delta > 0:
         raise ValueError(f"delta must be above 0, not {delta}")
-    return _huber(prediction - target, delta)
-
-
-def _huber(error: Any, delta: float) -> Value:
-    clipped = minimum(maximum(error, -delta), delta)
-    loss: Value = clipped * (error - clipped / 2)
-    return Call(loss, "huber({0})", _huber, error, delta) if isinstance(loss, Value) else loss
+    if not isinstance(delta, Value) and as_float(delta) == 1:
+        return _huber(prediction - target)
+    return _huber_with_delta(prediction - target, delta)
 
 
 def log_loss(prediction: Value, target: Value | float) -> Value:
     """−y·log(p) − (1 − y)·log(1 − p), for a probability p and a target y from 0 to 1."""
-    return _log_loss(prediction, target, is_label=False)
+    if not (isinstance(prediction, Value) and prediction.op is sigmoid):
+        return _log_loss(prediction, target)
+    # Far out, the probability has rounded to 0 or 1, but its logit is still exact.
+    (logit,) = prediction.inputs
+    if not isinstance(target, Value) and target in (0, 1):
+        return _logit_loss_of_label(logit, target)
+    return _logit_loss(logit, target)
 
 
 def label_loss(prediction: Value, label: Value | float) -> Value:
     """`log_loss` for a target known to be 0 or 1, where only one of its two terms is needed."""
-    return _log_loss(prediction, label, is_label=True)
-
-
-def _log_loss(prediction: Any, target: Any, is_label: bool) -> Value:
     if isinstance(prediction, Value) and prediction.op is sigmoid:
-        # Far out, the probability has rounded to 0 or 1, but its input is still exact.
-        return _from_logit(prediction.inputs[0], target, is_label)
+        return _logit_loss_of_label(prediction.inputs[0], label)
+    return _log_loss(prediction, label)
+
+
+def _require_probability(number: float) -> float:
+    if not 0 <= number <= 1:
+        raise NumericalError(f"probability({number!r}) is not from 0 to 1")
+    return number
+
+
+_probability = built_in(
+    Op("probability", _require_probability, lambda p: 1.0, text="{0}"),
+    lambda p: p + 0 * np.sqrt(p * (1 - p)),  # the root fails for any other number
+)
+
+
+def _clipped_square(error: Value, delta: Value | float) -> Value:
+    clipped = minimum(maximum(error, -delta), delta)
+    return clipped * (error - clipped / 2)
+
+
+def _from_probability(prediction: Value, target: Value) -> Value:
     p, y = _probability(prediction), _probability(target)
     # A term with no weight counts for 0 even where its log has no value: the step makes it log(1).
-    loss: Value = -y * log(p + (1 - _step(y + p))) - (1 - y) * log(1 - p + (1 - _step(2 - y - p)))
-    if not isinstance(loss, Value):
-        return loss
-    return Call(loss, "log_loss({0}, {1})", log_loss, prediction, target)
+    return -y * log(p + (1 - step(y + p))) - (1 - y) * log(1 - p + (1 - step(2 - y - p)))
 
 
-def _from_logit(z: Any, target: Any, is_label: bool = False) -> Value:
-    if is_label or (not isinstance(target, Value) and target in (0, 1)):
-        loss = softplus((1 - 2 * target) * z)
-    else:
-        y = _probability(target)
-        loss = y * softplus(-z) + (1 - y) * softplus(z)
-    return Call(loss, "log_loss(sigmoid({0}), {1})", _from_logit, z, target)
+def _from_logit(logit: Value, target: Value) -> Value:
+    y = _probability(target)
+    return y * softplus(-logit) + (1 - y) * softplus(logit)
 
+
+def _from_logit_and_label(logit: Value, label: Value) -> Value:
+    return softplus((1 - 2 * label) * logit)
+
+
+# Each is one node, so that a picture shows a loss as one step.
+_OF_LOGIT = "log_loss(sigmoid({0}), {1})"
+_huber = composite("huber", lambda error: _clipped_square(error, 1.0), arity=1)
+_huber_with_delta = composite("huber_with_delta", _clipped_square, 2, text="huber({0}, 0, {1})")
+_log_loss = composite("log_loss", _from_probability, arity=2)
+_logit_loss = composite("logit_loss", _from_logit, arity=2, text=_OF_LOGIT)
+_logit_loss_of_label = composite("logit_loss_of_label", _from_logit_and_label, 2, text=_OF_LOGIT)
 
 BUILT_IN_LOSSES = half_mse, mse, huber, log_loss, label_loss
 
@@ -85,7 +97,9 @@ def are_labels(targets: Array) -> bool:
     """Whether all are exactly 0 or 1. Raise if any cannot be a probability."""
     if ((targets == 0) | (targets == 1)).all():
         return True
-    for row, column in np.argwhere((targets < 0) | (targets > 1))[:1]:
+    outside = np.argwhere((targets < 0) | (targets > 1))
+    if len(outside):
+        row, column = outside[0]
         raise ValueError(
             f"a probability needs targets from 0 to 1, but y is {targets[row, column]:g} in row "
             f"{row} (counting from 0): write the two classes as 0 and 1"

@@ -10,14 +10,18 @@ from typing import Any
 import numpy as np
 
 from neuron.batch.replay import Replay, replay_of
+from neuron.batch.tracing import trace_repeatably
 from neuron.data import Array, as_table, column_names, require_finite
-from neuron.engine.core import Value, sigmoid, walk
+from neuron.engine.conveniences import Datum
+from neuron.engine.core import Value, walk
+from neuron.engine.functions import sigmoid
 from neuron.fit import automatic, textbook
 from neuron.fit.history import History
 from neuron.fit.objective import Objective, Shape, numbers_of
 from neuron.fit.optimizers import SGD, Optimizer
-from neuron.nn.attributes import Container, values_in
+from neuron.nn.attributes import Container, path_text, values_in
 from neuron.nn.losses import Loss, are_labels, half_mse, label_loss, log_loss
+from neuron.nn.shapes import shape_of
 
 
 class Module(Container):
@@ -110,12 +114,17 @@ class Module(Container):
         return float(np.mean([*map(_r_squared, predictions.T, targets.T)]))
 
     def __repr__(self) -> str:
-        held = [f"{path}={v.data:g}" for v, path in values_in(self).items() if v.op is None]
+        held = [
+            f"{path_text(path)}={v.data:g}" for v, path in values_in(self).items() if v.op is None
+        ]
         return f"{type(self).__name__}({', '.join(held[:8])}{', …' if held[8:] else ''})"
 
     def _shape(self) -> Shape | None:
         """The layers of a built-in model, which let a fit take short cuts."""
-        return None
+        return shape_of(self)
+
+    def neurons_by_layer(self):
+        return []
 
     def _outputs(self, row: Sequence[Any]) -> list[Any]:
         try:
@@ -135,7 +144,7 @@ class Module(Container):
         try:
             return [self._loss_of(self._outputs(x), t, loss) for x, t in rows]
         except AttributeError:  # the model calls a method of its data, such as x.sin()
-            rows = [([*map(Value, x)], [*map(Value, t)]) for x, t in rows]
+            rows = [([*map(Datum, x)], [*map(Datum, t)]) for x, t in rows]
             return [self._loss_of(self._outputs(x), t, loss) for x, t in rows]
 
     def _loss_of(self, outputs: Sequence[Any], targets: Sequence[Any], loss: Loss | None) -> Value:
@@ -160,7 +169,9 @@ class Module(Container):
             outputs = self._outputs(row[:width])
             return [self._loss_of(outputs, row[width:], loss)] if n_targets else outputs
 
-        return replay_of(on_row, list(self.parameters()), width + n_targets, trusted)
+        parameters = list(self.parameters())
+        tape = trace_repeatably(on_row, parameters, width + n_targets)
+        return replay_of(tape, len(parameters), width + n_targets)
 
     def _objective(self, X: Any, y: Any, loss: Loss | None = None) -> Objective:
         names = column_names(X)
@@ -186,10 +197,10 @@ class Module(Container):
     def _require_trainable(self, features: Array, targets: Array, loss: Loss | None) -> None:
         """An attribute computed from other Values would sit in the graph as a constant."""
         computed = {value: path for value, path in values_in(self).items() if value.op}
-        used = walk(*self._row_losses(features, targets, loss))[0] if computed else []
+        used = walk(*self._row_losses(features, targets, loss)) if computed else []
         for node in computed.keys() & used:
             raise ValueError(
-                f"self.{computed[node]} was computed from other Values, so it cannot be trained: "
+                f"self.{path_text(computed[node])} was computed from other Values, so it cannot be trained: "
                 "compute it inside forward, and update a parameter through its .data"
             )
 

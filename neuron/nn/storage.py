@@ -10,8 +10,9 @@ import numpy as np
 from neuron.engine.core import Value
 from neuron.files import FilePath, write_file
 from neuron.fit.objective import Shape
-from neuron.nn.attributes import contents, values_in
-from neuron.nn.models import BuiltIn, build
+from neuron.nn.attributes import parts_of as contents
+from neuron.nn.attributes import path_text, values_in
+from neuron.nn.models import MLP, Layer, Neuron, _checked
 from neuron.nn.module import Module
 
 FORMAT, VERSION = "neuron-model", 1
@@ -71,7 +72,7 @@ def load(path: FilePath, into: Module | None = None) -> Any:
     return model
 
 
-def _read(content: Any) -> tuple[BuiltIn | None, dict[str, Value], dict[str, Any]]:
+def _read(content: Any) -> tuple[Module | None, dict[str, Value], dict[str, Any]]:
     """The built-in model that a file lays out, if any, its parameters, and its settings."""
     layout, names, kind = content["layout"], content["names"], content["class"]
     saved = {key: Value(p["data"], p["label"] + "") for key, p in content["parameters"].items()}
@@ -92,9 +93,21 @@ def _read(content: Any) -> tuple[BuiltIn | None, dict[str, Value], dict[str, Any
     return built, saved, {}
 
 
+def build(kind, n_inputs, shape):
+    model = {
+        "Neuron": lambda: Neuron(n_inputs),
+        "Layer": lambda: Layer(n_inputs, shape.sizes[0]),
+        "MLP": lambda: MLP(n_inputs, shape.sizes),
+    }[kind]()
+    for column, activation in zip(model.neurons_by_layer(), shape.activations, strict=True):
+        for neuron in column.neurons:
+            neuron.activation, neuron.b = _checked(activation), neuron.b if shape.bias else None
+    return model
+
+
 def _by_key(model: Module) -> dict[str, Value]:
     """Every leaf that the model holds, whether or not it is trained."""
-    paths = {value: path for value, path in values_in(model).items() if value.op is None}
+    paths = {value: path_text(path) for value, path in values_in(model).items() if value.op is None}
     paths = {p: f"#{index}" for index, p in enumerate(model.parameters())} | paths
     by_key = {path: value for value, path in paths.items()}
     if len(by_key) < len(paths):

@@ -6,43 +6,38 @@ import html
 import json
 import re
 from importlib.resources import files
-from itertools import accumulate
-from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from neuron import style
-from neuron.data import Array
-from neuron.draw.graph_picture import graph_picture, texts_of
-from neuron.engine.core import Value
-from neuron.engine.graph import Graph
-from neuron.explain.explanation import Explanation
-from neuron.explain.outline import MOST_LANES, Outline
-from neuron.explain.rows import Rows
+from neuron.draw.graph_picture import Texts, graph_picture
 from neuron.files import FilePath, suffix_of, write_file
 from neuron.fit.history import History
-from neuron.fit.optimizers import SGD
-from neuron.formula.notation import NUMBERS
+from neuron.fit.optimizers import checked_rate
+from neuron.nn.losses import Loss
 from neuron.nn.module import Module, require_count
 from neuron.page.charts import Charts, inline
+from neuron.page.frames import Frame, Json
 from neuron.plot.study import Study
 from neuron.text import number, printable
 
 MOST_STEPS, MOST_PARAMETERS = 10_000, 1000
 _MOST_FRAMES = 25  # for each rate; a longer run is shown at its start and then at intervals
 _MOST_FRAME_BYTES = 700_000  # which keeps the page under 1 MB
-Frame = dict[str, Any]
+_GROWTH = 1.3  # later frames are larger than the first, since their numbers are longer
+_ABOUT_RIGHT = 1  # the middle one of the three rates
 
 
 def lesson(
     model: Module,
-    X: Any,
-    y: Any,
+    X: ArrayLike,
+    y: ArrayLike,
     path: FilePath,
     *,
     lr: float | None = None,
     steps: int = 10,
-    loss: Any = None,
+    loss: Loss | None = None,
     title: str = "Gradient descent, step by step",
     summary: str = "",
 ) -> None:
@@ -55,43 +50,19 @@ def lesson(
     if require_count("steps", steps) > MOST_STEPS or len(study.start) > MOST_PARAMETERS:
         limits = f"{MOST_STEPS:,} steps and {MOST_PARAMETERS:,} parameters"
         raise ValueError(f"a lesson has at most {limits}")
-    lr = None if lr is None else SGD(model.parameters(), lr).lr  # which checks it
+    lr = None if lr is None else checked_rate(lr)
     rates = study.rates(lr)
     histories = [study.descend(rate, steps) for rate in rates.values()]
     charts = Charts(study, histories)
+    runs = _runs(study, charts, rates, histories)
+    picture = graph_picture(Frame(study, histories[0], 0).outline, _widest_texts(runs))
+    chosen = _ABOUT_RIGHT if lr is None else list(rates.values()).index(lr)
 
-    def frame(history: History, rate: float, shown: list[int]) -> Frame:
-        step, last = shown[-1], len(history.costs) - 1
-        outline = _outline(model, study, loss, history, step)
-        update = [_update(study, outline, history, step, rate)] if step < last else []
-        return {
-            "status": f"Step {step} of {last}: J = {number(history.costs[step])}",
-            "texts": texts_of(outline),
-            "lines": _lines(outline) + update,
-            "paths": charts.paths(history, shown),
-        }
-
-    size = 1.3 * len(_as_json(frame(histories[1], 1.0, [0])).encode())  # later numbers are longer
-    most = int(np.clip(_MOST_FRAME_BYTES / 3 / size, 2, _MOST_FRAMES))
-    runs: list[dict[str, Any]] = []
-    for (name, rate), history in zip(rates.items(), histories):
-        last = len(history.costs) - 1
-        early = min(most // 2, last)
-        shown = sorted(
-            {*range(early), *np.linspace(last, early, most - early).astype(int).tolist()}
-        )
-        frames = [frame(history, rate, shown[: index + 1]) for index in range(len(shown))]
-        runs.append({"name": f"{name}: {number(rate)}", "frames": frames})
-
-    # One picture serves all the frames, with room for the longest text that each place holds.
-    texts = [each["texts"] for run in runs for each in run["frames"]]
-    widest = {key: [max(t, key=len) for t in zip(*(e[key] for e in texts))] for key in texts[0]}
-    picture = graph_picture(_outline(model, study, loss, histories[0], 0), widest)
     slots = {name.lower(): colour for name, colour in vars(style).items() if name.isupper()}
     slots |= {
         "title": html.escape(printable(title)),
         "summary": html.escape(summary),
-        "data": _as_json({"runs": runs, "chosen": list(rates.values()).index(lr) if lr else 1}),
+        "data": _as_json({"runs": runs, "chosen": chosen}),
         "diagram": inline(picture.pipe("svg", encoding="utf-8")),
         "fit": charts.fit.svg,
         "cost": charts.cost.svg,
@@ -100,51 +71,39 @@ def lesson(
     write_file(path, re.sub(r"\$(\w+)\$", lambda slot: slots[slot[1]], template))
 
 
-def _as_json(content: Any) -> str:
+def _runs(
+    study: Study, charts: Charts, rates: dict[str, float], histories: list[History]
+) -> list[Json]:
+    def frame(history: History, rate: float, shown: list[int]) -> Json:
+        content = Frame(study, history, shown[-1]).content(rate)
+        return content | {"paths": charts.paths(history, shown)}
+
+    size = _GROWTH * len(_as_json(frame(histories[_ABOUT_RIGHT], 1.0, [0])).encode())
+    most = int(np.clip(_MOST_FRAME_BYTES / len(rates) / size, 2, _MOST_FRAMES))
+    runs = []
+    for (name, rate), history in zip(rates.items(), histories):
+        shown = _steps_to_show(len(history.costs) - 1, most)
+        frames = [frame(history, rate, shown[: index + 1]) for index in range(len(shown))]
+        runs.append({"name": f"{name}: {number(rate)}", "frames": frames})
+    return runs
+
+
+def _steps_to_show(last: int, most: int) -> list[int]:
+    early = min(most // 2, last)
+    later = np.linspace(last, early, most - early).astype(int)
+    return sorted({*range(early), *later.tolist()})
+
+
+def _widest_texts(runs: list[Json]) -> Texts:
+    """One picture serves all the frames, with room for the longest text that each place holds."""
+    texts = [frame["texts"] for run in runs for frame in run["frames"]]
+    widest = {}
+    for place in texts[0]:
+        line_by_line = zip(*[each[place] for each in texts])
+        widest[place] = [max(versions, key=len) for versions in line_by_line]
+    return widest
+
+
+def _as_json(content: Json) -> str:
     """With no "<" in it, a user's text cannot end the script element."""
     return json.dumps(content, ensure_ascii=False, separators=(",", ":")).replace("<", "\\u003c")
-
-
-def _outline(model: Module, study: Study, loss: Any, history: History, step: int) -> Outline:
-    """The cost's graph at one step. Past a few rows, one term stands for all the others."""
-    objective, rows = study.objective, study.rows
-    few: Array = study.table[:, :MOST_LANES].T
-    try:
-        objective.store(np.array(history.parameters[step]))
-        terms = model._row_losses(few[:, :-1], few[:, -1:], loss)
-        if rows > MOST_LANES:
-            shown = Graph(sum(terms[1:], terms[0]))
-            rest: Any = rows * history.costs[step] - shown.root.data
-            for p, slope in zip(objective.parameters, history.gradients[step]):
-                rest += (p - p.data) * (rows * slope - shown.gradients.get(p, 0.0))
-            terms.append(rest)
-        if rows == 1:
-            return Outline(terms[0])
-        sums = list(accumulate(terms))[:0:-1]
-        return Outline(sums[0] / rows, rows=Rows(sums, terms, 1.0, [], rows))
-    finally:
-        objective.store(objective.start)
-
-
-def _lines(outline: Outline) -> list[dict[str, Any]]:
-    lines = []
-    for step in Explanation(outline).steps:
-        line: dict[str, Any] = {"phase": step.phase, "nodes": [f"n{step.box}"], "text": str(step)}
-        line["total"] = step.is_total
-        is_output = outline.boxes[step.box] is outline.output
-        if step.phase == "backward" and step.is_total and not is_output:
-            line |= {"ask": step.parts[0], "answer": step.result}
-        lines.append(line)
-    return lines
-
-
-def _update(study: Study, outline: Outline, history: History, step: int, rate: float) -> Frame:
-    positions = {p: position for position, p in enumerate(study.objective.parameters)}
-    nodes, texts = [], []
-    for index, box in enumerate(outline.boxes):
-        if box.node in positions:
-            new = Value(box.value) - rate * Value(history.gradients[step][positions[box.node]])
-            rule = f"{box.name} ← {box.name} − lr·∂{outline.output.name}/∂{box.name}"
-            texts.append(f"{rule} = {NUMBERS.write(new, NUMBERS.amount).text} = {number(new.data)}")
-            nodes.append(f"n{index}")
-    return {"phase": "update", "nodes": nodes, "text": "\n".join(texts)}

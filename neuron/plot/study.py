@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from neuron.data import Array, column_names, default_names
-from neuron.engine.core import NumericalError
+from neuron.engine import NumericalError, Value
 from neuron.fit.automatic import Search
 from neuron.fit.history import History
 from neuron.fit.objective import Objective
@@ -25,6 +25,7 @@ class Study:
         if not isinstance(model, Module):
             raise TypeError(f"expected a model, such as Neuron(), not a {type(model).__name__}")
         self.objective = objective = model._objective(X, y, loss)
+        self._model, self._loss, self.parameters = model, loss, objective.parameters
         self.table, self.start, self.width = objective.table, objective.start, objective.width
         if len(self.table) != self.width + 1:
             raise ValueError("this shows a model with one output, and y has several columns")
@@ -38,6 +39,10 @@ class Study:
         is_shrunk = objective.table is not self.table
         self._sample.table = objective.table if is_shrunk else self._some(4000)
         self._span = np.linspace(self.table[0].min(), self.table[0].max(), 100)
+
+    def first_losses(self, most: int) -> list[Value]:
+        few = self.table[:, :most].T
+        return self._model._row_losses(few[:, :-1], few[:, -1:], self._loss)
 
     def _some(self, most: int) -> Array:
         if self.rows <= most:
@@ -54,7 +59,7 @@ class Study:
 
     def line(self, theta: Array) -> tuple[Array, Array]:
         """The predictions across the range of the one feature."""
-        straight = self._predictor.tape.degree("x") <= 1
+        straight = self._predictor.data_degree <= 1
         span = self._span[[0, -1]] if straight else self._span
         return span, self.predict(theta, span[None])
 

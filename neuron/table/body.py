@@ -19,7 +19,7 @@ def data_rows(rows: list[Row], layout: Layout, notes: list[str]) -> list[Row]:
     kept = []
     for row in rows:
         line, cells = row
-        if cells == header:
+        if header and cells == header:
             notes.append(f"Skipped line {line}, which repeats the header.")
         elif len(cells) == width:
             kept.append(row)

@@ -4,7 +4,7 @@ import pytest
 from support import eggs, four_rows, random_function
 
 from neuron import MLP, NumericalError, Value, check
-from neuron.engine.core import OPS
+from neuron.engine import OPS
 from neuron.formula.parser import parse
 
 

@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
+from support import OPERATIONS
 
 from neuron import NumericalError, Value, draw, formula, grad, mean_and_grad
-from neuron.engine.core import OPS
 from neuron.formula.parser import parse
 
 # The operations that mpmath has under no such name.
@@ -22,6 +22,10 @@ ORACLES = {
     "probability": lambda p: p + 0 * mpmath.sqrt(p * (1 - p)),
     "abs": abs,
     "relu": lambda x: max(x, 0),
+    "dot": lambda x, y: x * y,
+    "softmax": mpmath.exp,
+    "compare": lambda x, y: mpmath.sign(x - y),
+    "atan_slope": lambda x: 1 / (1 + x**2),
     "maximum": max,
     "minimum": min,
     "softplus": lambda x: mpmath.log1p(mpmath.exp(x)),
@@ -32,7 +36,7 @@ ORACLES = {
 }
 sizes = st.floats(0.01, 5) | st.floats(5, 300) | st.floats(-40, 40).map(lambda power: 10**power)
 numbers = st.builds(lambda size, sign: size * sign, sizes, st.sampled_from([1, 1, -1]))
-each_operation = pytest.mark.parametrize("op", OPS.values(), ids=str)
+each_operation = pytest.mark.parametrize("op", OPERATIONS, ids=str)
 
 
 def exact(op, point, orders):
@@ -53,7 +57,7 @@ def near(expected):
 @each_operation
 @given(x=numbers, y=numbers)
 def test_value_and_two_derivatives(op, x, y):
-    point = [x, y][: len(op.derivatives)]
+    point = [x, y][: op.arity or 2]
     assume(len(set(point)) == len(point) and (op.name, x) != ("probability", 1))
     leaves = [Value(each) for each in point]
     units = np.eye(len(point), dtype=int)
@@ -79,7 +83,7 @@ def test_value_and_two_derivatives(op, x, y):
 
 @each_operation
 def test_replay_formula_and_draw(op):
-    leaves = [Value(0.7, "x"), Value(1.3, "y")][: len(op.derivatives)]
+    leaves = [Value(0.7, "x"), Value(1.3, "y")][: op.arity or 2]
     result = op(*leaves)
     result.backward()
     mean, slopes = mean_and_grad(lambda *args: op(*[a * args[-1] for a in args[:-1]]))(
@@ -92,6 +96,6 @@ def test_replay_formula_and_draw(op):
     assert f"J = {formula(result)[:5]}" in draw(result).source
 
 
-@pytest.mark.parametrize("op", [op for op in OPS.values() if hasattr(Value, op.name)], ids=str)
+@pytest.mark.parametrize("op", [op for op in OPERATIONS if hasattr(Value, op.name)], ids=str)
 def test_method_applies_its_operation(op):
     assert getattr(Value(0.7), op.name)().op is op

@@ -5,7 +5,7 @@ import pytest
 from support import eggs, random_function
 
 from neuron import NumericalError, Value, formula, grad
-from neuron.engine.core import walk
+from neuron.engine.graph import Graph
 from neuron.formula.parser import parse
 from neuron.text import number
 
@@ -77,7 +77,7 @@ def test_the_text_parses_back_to_the_same_number():
         except NumericalError:
             continue
         for node in nodes:
-            if any(n.op.name == "times_log" and n.inputs[1] == 0 for n in walk(node)[0]):
+            if any(n.op.name == "times_log" and n.inputs[1] == 0 for n in Graph(node).inner):
                 continue  # 0·log(0) is a limit, which no formula spells
             assert parse(formula(node), dict(NAMES)).data == pytest.approx(node.data, rel=1e-8)
             assert not re.search(r"\(\([^()]*\)\)", formula(node))

@@ -1,0 +1,69 @@
+"""The same notation, in LaTeX."""
+
+import re
+from collections.abc import Sequence
+
+from neuron.engine.core import Op, div, power
+from neuron.engine.functions import sqrt
+from neuron.formula.binding import NAME, POWER
+from neuron.formula.notation import Notation, Piece
+from neuron.text import as_latex
+
+_SAME_IN_MATHS = re.compile(r"[A-Za-z0-9 ()+,./=-]")
+
+
+class Latex(Notation):
+    minus = "-"
+
+    def name(self, label: str) -> Piece:
+        piece = super().name(label)
+        if re.fullmatch(r"Σ?([A-Za-zŷℓα-ω])[₀-₉]*", piece.text):
+            text = as_latex(piece.text).replace("$", " ")
+            text = re.sub(r"\} *\{\}_\{", "", text)  # one subscript for all the digits
+            text = re.sub(r" *\{\}_", "_", text)
+            return Piece(text.replace(r"\Sigma", r"\sum").strip())
+        if re.fullmatch(r"[A-Za-z]\d+", piece.text):
+            return Piece(rf"\mathit{{{piece.text}}}")
+        return piece._replace(text=self.words(label))
+
+    def number(self, value: float) -> Piece:
+        piece = super().number(value)
+        if piece.text.isalpha():
+            return Piece(self.words(piece.text))
+        text = re.sub("e(.*)", r" \\times 10^{\1}", piece.text.replace("−", "-"))
+        return piece._replace(text=text)
+
+    def partial(self, top: str, bottom: str) -> Piece:
+        top, bottom = self.name(top).text, self.name(bottom).text
+        return Piece(rf"\frac{{\partial {top}}}{{\partial {bottom}}}")
+
+    def words(self, text: str) -> str:
+        return rf"\text{{{as_latex(text)}}}"
+
+    def bracket(self, piece: Piece) -> Piece:
+        is_tall = r"\frac" in piece.text
+        return Piece(rf"\left({piece.text}\right)" if is_tall else f"({piece.text})")
+
+    def signs(self, text: str) -> str:
+        return re.sub(r"(?s)[A-Za-z][A-Za-z0-9_]+|.", lambda found: self._sign(found[0]), text)
+
+    def _sign(self, text: str) -> str:
+        """One word or one sign of an operation's text, which may be a user's."""
+        times = r" \cdot " if "·" in self.times else r" \times "
+        known = {"·": times, "−": "-", "²": "^2", "³": "^3"}
+        if text in known:
+            return known[text]
+        if len(text) > 1:
+            return r"\operatorname{" + text.replace("_", r"\_") + "}"
+        return text if _SAME_IN_MATHS.fullmatch(text) else self.words(text)
+
+    def fill(self, op: Op, inputs: Sequence[Piece]) -> Piece:
+        first, last = inputs[0], inputs[-1]
+        if op is div:
+            return Piece(rf"\frac{{{first.text}}}{{{last.text}}}", POWER)
+        if op is sqrt:
+            return Piece(rf"\sqrt{{{first.text}}}", POWER)
+        if op is power:
+            base = first if first.binding == NAME else self.bracket(first)
+            return Piece(f"{base.text}^{{{last.text}}}", POWER)
+        return super().fill(op, inputs)
