@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from neuron.fit.history import ConvergenceWarning, DivergenceError, History
     from neuron.fit.optimizers import SGD, Adam
     from neuron.formula.printer import formula
-    from neuron.nn.losses import half_mse, huber, log_loss, mse
+    from neuron.nn.losses import cross_entropy, half_mse, huber, log_loss, mse
     from neuron.nn.models import MLP, Layer, Neuron
     from neuron.nn.module import Module
     from neuron.nn.storage import load, save
@@ -26,7 +26,8 @@ if TYPE_CHECKING:
 __all__ = [  # noqa: RUF022
     "Value", "Op", "NumericalError", "dot", "softmax", "maximum", "minimum",
     "grad", "mean_and_grad",
-    "Module", "Neuron", "Layer", "MLP", "half_mse", "mse", "huber", "log_loss", "SGD", "Adam",
+    "Module", "Neuron", "Layer", "MLP", "SGD", "Adam",
+    "half_mse", "mse", "huber", "log_loss", "cross_entropy",
     "History", "DivergenceError", "ConvergenceWarning", "save", "load",
     "draw", "explain", "formula", "check", "lesson",
     "plot_fit", "plot_cost", "plot_rates", "plot_history",
@@ -38,7 +39,7 @@ _HOMES = {
     "batch.mean": "mean_and_grad",
     "fit.history": "ConvergenceWarning DivergenceError History",
     "fit.optimizers": "SGD Adam",
-    "nn.losses": "half_mse huber log_loss mse",
+    "nn.losses": "cross_entropy half_mse huber log_loss mse",
     "nn.models": "MLP Layer Neuron",
     "nn.module": "Module",
     "nn.storage": "load save",

@@ -1,6 +1,9 @@
-"""Turning lists, arrays and pandas objects into float arrays, or saying what is wrong with them."""
+"""Turning lists, arrays and data frames into float arrays, or saying what is wrong with them.
 
-from collections.abc import Sequence
+A frame is one of pandas, polars or pyarrow. They are told by what they offer, so none is imported.
+"""
+
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -8,12 +11,38 @@ import numpy as np
 from neuron.engine.reals import NumericalError, as_float
 
 Array = np.ndarray
+Data = Any  # numbers in rows, however they are held: these libraries share no type
 
 
-def as_table(data: Any, name: str) -> Array:
-    """`data` with shape (rows, columns). A flat sequence is one column."""
+def as_table(data: Data, name: str, columns: Sequence[int] | None = None) -> Array:
+    """`data` with shape (rows, columns). A flat sequence is one column.
+
+    `columns` picks some of a frame's, by position.
+    """
+    if hasattr(data, "iloc"):
+        data = data if columns is None or data.ndim == 1 else data.iloc[:, list(columns)]
+    elif is_frame(data):  # converted whole, its dates would become plain ticks
+        names = column_names(data) or []
+        chosen = names if columns is None else [names[position] for position in columns]
+        if chosen:
+            return np.hstack([as_table(data[each], f"{name}, column {each!r}") for each in chosen])
+    return _as_floats(data, name)
+
+
+def _as_floats(data: Data, name: str) -> Array:
     if hasattr(type(data), "filled"):  # a masked array
         data = data.astype(float).filled(np.nan)
+    table = as_array(data, name)
+    if table.dtype.kind in "mM":
+        raise TypeError(f"{name} holds dates or durations: convert them to numbers, such as days")
+    if table.dtype.kind not in "biuf":
+        cells = np.asarray(data, dtype=object).reshape(table.shape).tolist()
+        table = np.array([[_cell(c, name, i) for c in row] for i, row in enumerate(cells)])
+    return table.astype(float, copy=False)
+
+
+def as_array(data: Data, name: str) -> Array:
+    """`data` with shape (rows, columns), whatever its cells hold."""
     try:
         table = np.asarray(data)
     except ValueError:
@@ -23,16 +52,14 @@ def as_table(data: Any, name: str) -> Array:
         raise ValueError(f"{name} must be a list of numbers or a list of rows, not {what}")
     if not table.size:
         raise ValueError(f"{name} is empty")
-    table = table.reshape(len(table), -1)
-    if table.dtype.kind in "mM":
-        raise TypeError(f"{name} holds dates or durations: convert them to numbers, such as days")
-    if table.dtype.kind not in "biuf":
-        cells = np.asarray(data, dtype=object).reshape(table.shape).tolist()
-        table = np.array([[_cell(c, name, i) for c in row] for i, row in enumerate(cells)])
-    return table.astype(float, copy=False)
+    return table.reshape(len(table), -1)
 
 
-def _cell(cell: Any, name: str, row: int) -> float:
+def is_missing(cell: object) -> bool:
+    return cell is None or type(cell).__name__ == "NAType" or bool(cell != cell)
+
+
+def _cell(cell: object, name: str, row: int) -> float:
     if cell is None or type(cell).__name__ == "NAType":
         return np.nan
     try:
@@ -52,13 +79,54 @@ def require_finite(table: Array, name: str, column_names: Sequence[str] | None =
         raise NumericalError(f"{name} has {fault} in {where}: fill it in, or drop the row")
 
 
-def column_names(data: Any) -> list[str] | None:
-    """The names that a pandas object gives its columns."""
-    if hasattr(data, "columns"):
-        return [str(name) for name in data.columns]
+def require_same_rows(tables: Mapping[str, object]) -> None:
+    """Where pandas' row labels differ, only the user knows whether they or the order are meant."""
+    labelled: list[tuple[str, Data]] = [each for each in tables.items() if hasattr(each[1], "iloc")]
+    for name, table in labelled[1:]:
+        first_name, first = labelled[0]
+        if len(first) == len(table) and not first.index.equals(table.index):
+            raise ValueError(
+                f"the row labels of {first_name} and {name} differ, or are in another order. To "
+                f"pair the rows by label, pass {name}.loc[{first_name}.index]; to pair them by "
+                f"position, pass {name}.to_numpy()"
+            )
+
+
+def is_frame(data: object) -> bool:
+    return hasattr(data, "columns")
+
+
+def column_names(data: Data) -> list[str] | None:
+    """The names that a frame gives its columns, or a series its one."""
+    if is_frame(data):
+        # In pyarrow, `columns` are the contents.
+        names = data.column_names if hasattr(type(data), "column_names") else data.columns
+        return [str(name) for name in names]
     name = getattr(data, "name", None)
-    return [name] if isinstance(name, str) else None
+    return [name] if isinstance(name, str) and name else None
+
+
+def are_default_names(names: list[str]) -> bool:
+    """pandas calls its columns 0, 1, 2 if nobody names them, and polars column_0 and so on."""
+    numbers = [str(position) for position in range(len(names))]
+    return [name.removeprefix("column_") for name in names] == numbers
 
 
 def default_names(count: int) -> list[str]:
     return [f"x{i}" for i in range(1, count + 1)] if count > 1 else ["x"]
+
+
+def require_count(name: str, count: object, least: int = 1) -> int:
+    if not isinstance(count, (int, np.integer)) or count < least:
+        raise ValueError(f"{name} must be a whole number, {least} or more, not {count!r}")
+    return int(count)
+
+
+Seed = int | np.random.Generator | None
+
+
+def generator(seed: Seed) -> np.random.Generator:
+    """With no seed, it follows `np.random.seed`."""
+    if seed is None:
+        return np.random.default_rng(np.random.randint(2**31 - 1, size=4))
+    return np.random.default_rng(seed)

@@ -2,14 +2,16 @@
 
 import sys
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable
 from typing import TypeVar
 
 T = TypeVar("T")
 PATIENCE_SECONDS = 1.0
 
 
-def progress(items: Iterable[T], label: str, unit: str, total: int | None = None) -> Iterator[T]:
+def progress(
+    items: Iterable[T], label: str, unit: str, total: int | None = None
+) -> Generator[T, None, None]:
     """Yield `items`, with a bar on stderr once they have taken longer than a second."""
     remaining = iter(items)
     if _is_watched():

@@ -10,7 +10,8 @@ LAYERS = [
     "engine",
     "data files progress style text",
     "batch",
-    "fit nn",
+    "fit",
+    "nn",
     "table",
     "formula",
     "explain",
@@ -33,7 +34,7 @@ def test_imports_point_down_only():
             for first, *rest in ((prefix + alias.name).split(".") for alias in node.names):
                 if first == "neuron":
                     other = rest[0] if rest else "page"  # the public names reach that far up
-                    assert level[other] <= level[own] or own == "engine", (path, other)
+                    assert other == own or level[other] < level[own], (path, other)
 
 
 def test_training_loads_nothing_heavy():

@@ -8,8 +8,8 @@ import numpy as np
 
 from neuron.batch.freshness import never, watch
 from neuron.batch.replay import Replay, replay_of
-from neuron.batch.tracing import trace, trace_repeatably
-from neuron.data import Array, as_table, require_finite
+from neuron.batch.tracing import require_repeatable, trace
+from neuron.data import Array, as_table, require_finite, require_same_rows
 from neuron.engine import Value
 from neuron.engine.reals import finite
 from neuron.engine.records import Function
@@ -37,6 +37,7 @@ def mean_and_grad(function: Function) -> Callable[..., tuple[float, tuple[float,
     def cost(*arguments: object) -> tuple[float, tuple[float, ...]]:
         sorted_out = _sort_out(arguments)
         if sorted_out is None:
+            require_same_rows({f"argument {i}": each for i, each in enumerate(arguments, 1)})
             return cost(*[_convert(each, f"argument {i}") for i, each in enumerate(arguments, 1)])
         parameters, columns = sorted_out
         layout = tuple(map(type, arguments))
@@ -90,6 +91,7 @@ def _trace(function: Function, layout: Layout, earlier: _Trace | None) -> _Trace
         return [function(*[next(columns if kind is np.ndarray else numbers) for kind in layout])]
 
     unchanged = never if earlier and earlier.unchanged is never else watch(function)
-    may_be_random = earlier is None and unchanged is never
-    tape = (trace_repeatably if may_be_random else trace)(on_row, parameters, n_columns)
+    tape = trace(on_row, parameters, n_columns)
+    if earlier is None and unchanged is never:  # it reads objects, and one may be a die
+        require_repeatable(tape, on_row, parameters, n_columns)
     return _Trace(unchanged, replay_of(tape, len(parameters), n_columns))

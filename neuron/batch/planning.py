@@ -112,7 +112,7 @@ class Plan:
         """The result of a call: from an earlier step if one did the same, else from a new one."""
         if isinstance(function, np.ufunc) and all(isinstance(each, float) for each in inputs):
             with np.errstate(all="ignore"):  # a fault is left for the run to find and report
-                if np.isfinite(result := float(function(*inputs))):  # type: ignore[arg-type]
+                if np.isfinite(result := float(function(*inputs))):
                     return result
         if function is positive or (function is power and inputs[1] == 1):
             return inputs[0]
@@ -194,8 +194,9 @@ class Plan:
             if step in needed:
                 needed.update(step.inputs)
         groups: dict[tuple[object, ...], list[Step]] = {}
-        first_alike: dict[Ref, Ref] = dict.fromkeys(self.parameters, self.parameters[0])
-        first_alike |= dict.fromkeys(self.columns, self.columns[0])
+        first_alike: dict[Ref, Ref] = {}
+        for given in self.parameters, self.columns:
+            first_alike.update((step, given[0]) for step in given)
 
         def kinds(refs: Sequence[Ref]) -> list[Ref]:
             return [first_alike.get(ref, ref) for ref in refs]

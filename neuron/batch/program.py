@@ -28,10 +28,14 @@ class Program(NamedTuple):
         slopes = differentiate(result, self.parameters, keep_zeros=True)
         return self._replace(outputs=[output, *slopes])
 
+    def degrees(self, variables: Collection[Value]) -> dict[Value, int]:
+        """Each node's degree as a polynomial in `variables`. It is 0 if it has none of them."""
+        leaves = dict.fromkeys(self.parameters + self.columns, 0) | dict.fromkeys(variables, 1)
+        return fold(walk_all(self.outputs), leaves, _degree)
+
     def degree(self, variables: Collection[Value]) -> float:
         """The outputs' highest degree as polynomials in `variables`, or infinity."""
-        leaves = dict.fromkeys(self.parameters + self.columns, 0) | dict.fromkeys(variables, 1)
-        degrees = fold(walk_all(self.outputs), leaves, _degree)
+        degrees = self.degrees(variables)
         highest = max(degrees[each] if isinstance(each, Value) else 0 for each in self.outputs)
         return highest if highest < _NO_POLYNOMIAL else math.inf
 
@@ -43,12 +47,12 @@ class Program(NamedTuple):
                 continue
             if node.op in (add, sub, mul, neg, weighted_sum):
                 spoils.update(sources(node))
-            elif (node.op is div or _is_square(node)) and isinstance(node.inputs[0], Value):
+            elif (node.op is div or is_square(node)) and isinstance(node.inputs[0], Value):
                 spoils.add(node.inputs[0])
         return [index for index, column in enumerate(self.columns) if column not in spoils]
 
 
-def _is_square(node: Value) -> bool:
+def is_square(node: Value) -> bool:
     return node.op is power and not isinstance(node.inputs[1], Value) and node.inputs[1] == 2
 
 
@@ -59,4 +63,4 @@ def _degree(node: Value, op: Op, inputs: list[int | float]) -> int:
     if op in (mul, weighted_sum):
         left, right, bias = dot_parts(degrees)
         return int(max([a + b for a, b in zip(left, right)] + [*bias]))
-    return 2 * degrees[0] if _is_square(node) else _NO_POLYNOMIAL
+    return 2 * degrees[0] if is_square(node) else _NO_POLYNOMIAL

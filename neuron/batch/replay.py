@@ -10,12 +10,15 @@ import numpy as np
 
 from neuron.batch.kernel import Columns, Kernel, Numbers
 from neuron.batch.program import Program
+from neuron.batch.rewriting import residuals_of, with_rounded_kinks
 from neuron.data import Array
 from neuron.engine import NumericalError, Op, Value
 from neuron.engine.core import gradients
 from neuron.engine.faults import all_finite
+from neuron.engine.functions import sigmoid
+from neuron.engine.many import logits_behind
 from neuron.engine.reals import finite
-from neuron.engine.tape import Tape
+from neuron.engine.tape import Tape, record
 from neuron.engine.unknowns import unknowns
 
 _WORTH_COMPILING = 32  # rows: the engine does fewer than this sooner than new code is written
@@ -39,14 +42,14 @@ class Replay:
     """The columns in `zeros` are taken to be 0 throughout."""
 
     def __init__(self, tape: Tape, n_parameters: int, n_columns: int, zeros: frozenset[int]):
-        self._tape, self._sizes, self._zeros = tape, (n_parameters, n_columns), zeros
+        self.tape, self._sizes, self._zeros = tape, (n_parameters, n_columns), zeros
         self.n_outputs = len(tape.outputs)
 
     @cached_property
     def _program(self) -> Program:
         parameters, columns = map(unknowns, self._sizes)
         row = [0.0 if index in self._zeros else each for index, each in enumerate(columns)]
-        return Program(parameters, columns, self._tape.run([*parameters, *row]))
+        return Program(parameters, columns, self.tape.run([*parameters, *row]))
 
     @cached_property
     def _with_slopes(self) -> Program:
@@ -69,18 +72,49 @@ class Replay:
 
     def output(self, index: int) -> Replay:
         """The replay of one output alone."""
-        return replay_of(self._tape._replace(outputs=(self._tape.outputs[index],)), *self._sizes)
+        return replay_of(self.tape._replace(outputs=(self.tape.outputs[index],)), *self._sizes)
+
+    @property
+    def outputs(self) -> list[Value | float]:
+        """As graphs over unknowns."""
+        return self._program.outputs
 
     def before(self, op: Op) -> Replay | None:
         """If every output comes from `op`, the replay of what goes into it."""
-        steps = dict(enumerate(self._tape.steps, start=sum(self._sizes)))
-        inputs = []
-        for place in self._tape.outputs:
-            step = steps.get(place)
-            if not isinstance(step, tuple) or step[0] is not op:
-                return None
-            inputs.append(step[1][0])
-        return replay_of(self._tape._replace(outputs=tuple(inputs)), *self._sizes)
+        program = self._program
+        made = [each for each in program.outputs if isinstance(each, Value) and each.op is op]
+        if len(made) < self.n_outputs:
+            return None
+        return self._of(program._replace(outputs=[each.inputs[0] for each in made]))
+
+    @cached_property
+    def logits(self) -> Replay | None:
+        """The replay of what goes into a last sigmoid or softmax."""
+        program = self._program
+        found = logits_behind(program.outputs)
+        return self._of(program._replace(outputs=found)) if found else self.before(sigmoid)
+
+    @staticmethod
+    def _of(program: Program) -> Replay:
+        tape = record(program.outputs, program.parameters + program.columns)
+        return replay_of(tape, len(program.parameters), len(program.columns))
+
+    @cached_property
+    def is_piecewise(self) -> bool:
+        return any(step[0].is_piecewise for step in self.tape.steps if isinstance(step, tuple))
+
+    @cached_property
+    def residuals(self) -> Replay | None:
+        """If the one output is a sum of squares, the replay of what is squared."""
+        program = self._program
+        found = residuals_of(program)
+        return self._of(program._replace(outputs=found)) if found else None
+
+    @cached_property
+    def rounded(self) -> tuple[Replay, int]:
+        """The same with its kinks rounded off, and how many: their radii follow the parameters."""
+        program = with_rounded_kinks(self.tape, *self._sizes)
+        return self._of(program), len(program.parameters) - self._sizes[0]
 
     def rows(self, parameters: Numbers, columns: Columns) -> Array:
         """Each output in each row, with shape (outputs, rows)."""
@@ -153,7 +187,7 @@ class Replay:
             elif len(rows) > 1:
                 waiting += rows[len(rows) // 2 :], rows[: len(rows) // 2]
             else:
-                row = [column[0] for column in chunk]
+                row = [column[0] for column in chunk][: self._sizes[1]]
                 judged = self._by_engine(task, parameters, row, rows[0])
                 yield rows, judged / count if task is Task.MEAN else judged[:, None]
                 zeros = frozenset(index for index, number in enumerate(row) if number == 0)
@@ -162,7 +196,7 @@ class Replay:
                 rest = np.concatenate(waiting[::-1])
                 is_alike = np.all([columns[index][rest] == 0 for index in zeros], axis=0)
                 if is_alike.sum() >= _WORTH_COMPILING:
-                    variant = replay_of(self._tape, *self._sizes, zeros)
+                    variant = replay_of(self.tape, *self._sizes, zeros)
                     yield from variant.in_halves(task, parameters, columns, rest[is_alike])
                     waiting = [] if is_alike.all() else [rest[~is_alike]]
 
@@ -170,8 +204,8 @@ class Replay:
         try:
             leaves, data = [Value(number) for number in parameters], [*map(finite, row)]
             if task is Task.ROWS:
-                return np.array(self._tape.run([leaf.data for leaf in leaves] + data))
-            (output,) = self._tape.run([*leaves, *data])
+                return np.array(self.tape.run([leaf.data for leaf in leaves] + data))
+            (output,) = self.tape.run([*leaves, *data])
             result = output if isinstance(output, Value) else Value(output)
             gradient = all_finite(gradients(result))
             return np.array([result.data, *(gradient.get(leaf, 0.0) for leaf in leaves)])

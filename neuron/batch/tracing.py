@@ -13,7 +13,7 @@ from neuron.engine.unknowns import TracingError, UnknownDatum, hiding
 OnRow = Callable[[list[Value]], Sequence[Value | float]]
 
 # A model may keep its hidden values as attributes, which two traces at once would mix up.
-_ONE_AT_A_TIME = RLock()
+ONE_AT_A_TIME = RLock()
 # A small function is cheap to trace again, so it gets more chances to show that it is random.
 _MOST_RETRACES, _RETRACE_BUDGET = 30, 800
 
@@ -21,15 +21,16 @@ _MOST_RETRACES, _RETRACE_BUDGET = 30, 800
 def trace(function: OnRow, parameters: Sequence[Value], n_columns: int) -> Tape:
     """The tape of `function(row)`. Its inputs are the parameters, and then the row."""
     row: list[Value] = [UnknownDatum() for _ in range(n_columns)]
-    with _ONE_AT_A_TIME, hiding(parameters):
+    with ONE_AT_A_TIME, hiding(parameters):
         outputs = function(list(row))
     # An empty context, since this may be inside another trace, which would refuse to be read.
     return Context().run(record, outputs, [*parameters, *row])
 
 
-def trace_repeatably(function: OnRow, parameters: Sequence[Value], n_columns: int) -> Tape:
-    """`trace`, for a function that is not known to do the same each time."""
-    tape = trace(function, parameters, n_columns)
+def require_repeatable(
+    tape: Tape, function: OnRow, parameters: Sequence[Value], n_columns: int
+) -> None:
+    """Trace `function` again, to see that it gives `tape` each time."""
     size = 1 + sum(len(step[1]) for step in tape.steps if not isinstance(step, float))
     for _ in range(1 + min(_MOST_RETRACES, _RETRACE_BUDGET // size)):
         if trace(function, parameters, n_columns) != tape:
@@ -37,4 +38,3 @@ def trace_repeatably(function: OnRow, parameters: Sequence[Value], n_columns: in
                 "the function gave two different graphs for one row, so it cannot stand for all "
                 "rows: make layers in __init__, and pass random noise as a data column"
             )
-    return tape

@@ -1,7 +1,8 @@
 """`draw`: the right picture for a Value or a model."""
 
-from numpy.typing import ArrayLike
+from functools import partial
 
+from neuron.data import Data
 from neuron.draw.graph_picture import graph_picture
 from neuron.draw.model_pass import Pass
 from neuron.draw.network_picture import network_picture
@@ -10,17 +11,19 @@ from neuron.draw.render import FORMATS, Diagram
 from neuron.engine.core import Value
 from neuron.explain.outline import Outline
 from neuron.files import FilePath, suffix_of
+from neuron.nn.features import features_of
 from neuron.nn.losses import Loss
 from neuron.nn.models import Neuron
 from neuron.nn.module import Module
+from neuron.nn.rows import outputs_of, with_methods_if_needed
 
 
 def draw(
     thing: Value | Module,
     path: FilePath | None = None,
     *,
-    x: ArrayLike | None = None,
-    y: ArrayLike | None = None,
+    x: Data = None,
+    y: Data = None,
     loss: Loss | None = None,
     gradients: bool = True,
     detail: str = "auto",
@@ -49,8 +52,9 @@ def draw(
     return diagram
 
 
-def _output_of(model: Module, x: ArrayLike) -> Value:
-    output, *others = model._outputs(model._features([x])[0].tolist())
+def _output_of(model: Module, x: Data) -> Value:
+    (row,) = features_of(model, [x]).tolist()
+    output, *others = with_methods_if_needed(partial(outputs_of, model), row)
     if others:
         raise ValueError("this model has several outputs: pass y= to draw their cost")
     return output

@@ -2,16 +2,20 @@
 
 from __future__ import annotations
 
-from numpy.typing import ArrayLike
+from functools import partial
 
 from neuron import style
-from neuron.data import as_table, default_names
+from neuron.data import Data, default_names
 from neuron.draw.canvas import Line, Text
-from neuron.engine import Value, dot
+from neuron.engine import Value, dot, softmax
 from neuron.engine.graph import Graph
+from neuron.engine.reals import finite
+from neuron.nn.features import row_of
 from neuron.nn.losses import Loss
-from neuron.nn.models import Neuron, activate, name_of, row_of
+from neuron.nn.models import Neuron, activate, name_of
 from neuron.nn.module import Module
+from neuron.nn.rows import loss_of, output_kind, with_methods_if_needed
+from neuron.nn.targets import targets_of
 from neuron.text import number
 
 
@@ -21,25 +25,27 @@ class Pass:
     `layers` holds the neurons. `columns` holds the features, and then the outputs of each layer.
     """
 
-    def __init__(
-        self, model: Module, x: object, y: ArrayLike | None, loss: Loss | None, backward: bool
-    ) -> None:
-        self.layers = [column.neurons for column in model.neurons_by_layer()]
+    def __init__(self, model: Module, x: Data, y: Data, loss: Loss | None, backward: bool) -> None:
+        self.stages = model.neurons_by_layer()
+        self.layers = [stage.neurons for stage in self.stages]
         self.has_numbers = x is not None
         self.columns = [self._features(model, x)]
         self.weighted_sums: dict[Neuron, Value] = {}
-        for layer in self.layers:
-            sums = {neuron: dot(neuron.w, self.columns[-1], neuron.b) for neuron in layer}
-            self.weighted_sums |= sums
-            self.columns.append([activate(neuron.activation, z) for neuron, z in sums.items()])
+        for neurons, is_softmax in self.stages:
+            sums = [dot(neuron.w, self.columns[-1], neuron.b) for neuron in neurons]
+            self.weighted_sums.update(zip(neurons, sums))
+            outputs = [activate(neuron.activation, z) for neuron, z in zip(neurons, sums)]
+            outputs = [each if isinstance(each, Value) else Value(each) for each in outputs]
+            self.columns.append(softmax(outputs) if is_softmax else outputs)
 
         self.targets: list[float] = []
         self.cost: Value | None = None
         self.gradients: dict[Value, float] = {}
         if y is not None:
-            # Value refuses a target that is not finite.
-            self.targets = [Value(target).data for target in as_table([y], "y").ravel()]
-            self.cost = model._loss_of(self.columns[-1], self.targets, loss)
+            outputs = self.columns[-1]
+            coded = targets_of([y], "y", output_kind(outputs), len(outputs), model.classes)
+            self.targets = [finite(target) for target in coded.table[0]]
+            self.cost = with_methods_if_needed(partial(loss_of, outputs, loss=loss), self.targets)
             if backward:
                 self.gradients = Graph(self.cost).gradients
 
@@ -50,9 +56,9 @@ class Pass:
         numbers = [each.data if isinstance(each, Value) else each for each in row]
         return [Value(*pair) for pair in zip(numbers, model.names or default_names(width))]
 
-    @staticmethod
-    def activation_name(neuron: Neuron) -> str:
-        return name_of(neuron.activation, otherwise="f")
+    def activation_name(self, layer: int) -> str:
+        neurons, is_softmax = self.stages[layer]
+        return "softmax" if is_softmax else name_of(neurons[0].activation, otherwise="f")
 
     def value_text(self, node: Value, prefix: str = "") -> Text:
         """A line with the node's value, or no line if there are no numbers."""

@@ -98,8 +98,7 @@ def _column_title(run: Pass, depth: int, shown: int) -> Text:
     if depth == 0:
         title = [Line("Features")]
     else:
-        first_neuron = run.layers[depth - 1][0]
-        title = [Line(f"Layer {depth}: {run.activation_name(first_neuron)}")]
+        title = [Line(f"Layer {depth}: {run.activation_name(depth - 1)}")]
     size = len(run.columns[depth])
     if shown < size:
         title.append(Line(f"{shown} of {size:,} shown", style.MUTED))

@@ -40,7 +40,7 @@ class NeuronTexts:
         self.activation: Text = []
         if neuron.activation != "linear":
             self.weighted_sum = run.value_text(self._z, "z = ") + run.gradient_text(self._z, "z")
-            self.activation = [Line(run.activation_name(neuron))]
+            self.activation = [Line(run.activation_name(0))]
 
         self.prediction = [Line("ŷ"), *run.value_text(output)]
         self.prediction_gradient = run.gradient_text(output, "ŷ")

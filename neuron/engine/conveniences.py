@@ -119,11 +119,15 @@ class NumberLike(Functions):
         return f"Value(data={self._data!r}, grad={self.grad!r}{label})"
 
 
-class Datum(Functions, float):
+class Datum(Functions, float):  # type: ignore[misc]
     """A plain number that has a Value's methods, for a model that writes `x[0].sin()`."""
 
-    __add__, __sub__, __mul__ = method("add"), method("sub"), method("mul")
-    __truediv__, __pow__, __neg__ = method("div"), method("pow"), method("neg")
+    __add__: Any = method("add")
+    __sub__: Any = method("sub")
+    __mul__: Any = method("mul")
+    __truediv__: Any = method("div")
+    __pow__: Any = method("pow")
+    __neg__: Any = method("neg")
 
     @property
     def data(self) -> float:

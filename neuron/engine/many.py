@@ -154,3 +154,13 @@ def softmax(logits: Iterable[Operand]) -> list[Value]:
     shifted = [each - shift for each in values]
     total = log_sum_exp(*shifted)
     return [quick_node(from_log_probability, (each - total,)) for each in shifted]
+
+
+def logits_behind(probabilities: Sequence[Any]) -> list[Operand] | None:
+    """If these are all the results of one `softmax`, what it was given."""
+    if not all(isinstance(p, Value) and p.op is from_log_probability for p in probabilities):
+        return None
+    shifted, totals = zip(*[p.inputs[0].inputs for p in probabilities])
+    if len(set(totals)) > 1 or not 1 < len(shifted) == len(totals[0].inputs):
+        return None
+    return [each.inputs[0] for each in shifted]

@@ -14,6 +14,7 @@ from neuron.engine.conveniences import OPS, Datum, NumberLike, number_of
 from neuron.engine.reals import NumericalError, as_float
 
 if TYPE_CHECKING:
+    from neuron.engine.core import Op
     from neuron.engine.unknowns import Unknown
 
 Function = Callable[..., Any]
@@ -113,7 +114,7 @@ def checked(make_node: Call) -> Call:
             return Datum(result) if Datum in map(type, given) else result
         for each in inputs:
             if isinstance(each, NumberLike) and each._is_unknown:
-                return cast("Unknown", each).follow(op, inputs)
+                return cast("Unknown", each).follow(cast("Op", op), inputs)
         numbers = [*map(number_of, inputs)]
         try:
             if all(map(math.isfinite, numbers)):

@@ -3,8 +3,9 @@
 import math
 
 import numpy as np
+from numpy.typing import NDArray
 
-Column = np.ndarray
+Column = NDArray[np.float64]
 _SATURATED = 40.0  # from here on, sigmoid(x) is 1 and softplus(x) is x, to the last digit
 _BELOW_OVERFLOW = 700.0  # cosh is finite here, and 1 / cosh² is already 0
 
@@ -64,7 +65,8 @@ def times_log_column(factor: Column, base: Column) -> Column:
 
 
 def step_column(x: Column) -> Column:
-    return (x > 0) * 1.0
+    steps: Column = np.multiply(x > 0, 1.0)
+    return steps
 
 
 def compare(x: float, y: float) -> float:

@@ -29,7 +29,7 @@ class Tape(NamedTuple):
         self, inputs: Sequence[object], form: Callable[[Op], Function] | None = None
     ) -> list[Any]:
         """Do the steps, by the operations themselves or by a `form` of each."""
-        results = list(inputs)
+        results: list[Any] = list(inputs)
         for step in self.steps:
             if isinstance(step, float):
                 results.append(step)

@@ -6,51 +6,81 @@ the features and whitening them (undoing their scales and correlations) makes it
 
 from __future__ import annotations
 
+import copy
+
 import numpy as np
 
 from neuron.data import Array
 from neuron.fit.objective import Objective
 
 _EPSILON = np.finfo(float).eps
+_CACHED_NUMBERS = 32768  # a chunk of this size stays in the processor's cache
+_ROWS_FOR_A_CENTRE = 32
+SAFE_TO_SQUARE = 1e-100, 1e100
+_WELL_CONDITIONED = 1e-4  # the least eigenvalue of the correlations
+_LONG_TABLE = 2000  # rows: a shorter table is run through sooner than it is shrunk
+_ROUNDINGS = 16  # of a feature, on its way through the factorization
 
 
 def moments(table: Array) -> tuple[Array, Array]:
-    """The means of the table's variables, and a square R with RᵀR equal to their covariance."""
+    """The means of the table's variables, and an R with RᵀR equal to their covariance.
+
+    R is square, unless there are fewer examples than variables.
+    """
     size, rows = table.shape
-    sample = np.sort(table[:, :: 1 + rows // 32], axis=1)
+    sample = np.sort(table[:, :: 1 + rows // _ROWS_FOR_A_CENTRE], axis=1)
     # A centre taken from the data itself makes a constant variable exactly 0.
     centre = sample[:, sample.shape[1] // 2, None]
-    step = max(4 * size, 32768 // size)
+    if rows < size:
+        offsets = (table - centre).mean(axis=1, keepdims=True)
+        return (centre + offsets)[:, 0], (table - centre - offsets).T / np.sqrt(rows)
+
+    step = max(4 * size, _CACHED_NUMBERS // size)  # far longer than wide, for QR to make headway
     chunks = [table[:, start : start + step] for start in range(0, rows, step)]
+    offsets, factor = _by_products(chunks, centre)
+    if factor is None:  # products lose twice the digits that QR does, which here is too many
+        factor = np.zeros((size, size))
+        for chunk in chunks:
+            stacked = np.hstack([factor.T, chunk - centre - offsets[:, None]]).T
+            factor = np.asarray(np.linalg.qr(stacked, mode="r"))
+        factor /= np.sqrt(rows)
+    return centre[:, 0] + offsets, factor
+
+
+def _by_products(chunks: list[Array], centre: Array) -> tuple[Array, Array | None]:
+    """The means less `centre`, and R if the covariance is exact enough to give it."""
+    size, rows = len(centre), sum(chunk.shape[1] for chunk in chunks)
+    ones, products, offsets = np.ones(chunks[0].shape[1]), np.zeros((size, size)), np.zeros(size)
     with np.errstate(all="ignore"):
-        ones, gram, means = np.ones(min(step, rows)), np.zeros((size, size)), np.zeros(size)
         for chunk in chunks:
             chunk = chunk - centre
-            gram += chunk.dot(chunk.T) if size > 3 else [chunk.dot(row) for row in chunk]
-            means += chunk.dot(ones[: chunk.shape[1]]) / rows
-        covariance = gram / rows - means[:, None] * means
+            # For so few variables, a matrix product is slower than single dots.
+            products += chunk.dot(chunk.T) if size > 3 else [chunk.dot(row) for row in chunk]
+            offsets += chunk.dot(ones[: chunk.shape[1]]) / rows
+        covariance = products / rows - offsets[:, None] * offsets
         spread = np.sqrt(covariance.diagonal())
         correlation = covariance / spread / spread[:, None]
-    if 1e-100 < spread.min() <= spread.max() < 1e100:
+    if SAFE_TO_SQUARE[0] < spread.min() <= spread.max() < SAFE_TO_SQUARE[1]:
         values, vectors = np.linalg.eigh(correlation)
-        if values[0] > 1e-4:
-            return centre[:, 0] + means, np.sqrt(values)[:, None] * vectors.T * spread
-    # Products of the data lose twice the digits that QR does, too many when it is ill-conditioned.
-    factor = np.zeros((size, size))
-    for chunk in chunks:
-        factor = _triangle(np.hstack([factor.T, chunk - centre - means[:, None]]).T)
-    return centre[:, 0] + means, factor / np.sqrt(rows)
+        if values[0] > _WELL_CONDITIONED:
+            return offsets, np.sqrt(values)[:, None] * vectors.T * spread
+    return offsets, None
 
 
-def _triangle(matrix: Array) -> Array:
-    return np.asarray(np.linalg.qr(matrix, mode="r"))
+def shrunk(objective: Objective) -> Objective:
+    """Where the loss is quadratic in the data, the same cost on a few rows.
 
-
-def equivalent_rows(table: Array) -> Array:
-    """A few rows with the table's means and covariance: a quadratic has the same mean on both."""
-    means, factor = moments(table)
-    offsets = factor.T * np.sqrt(len(table))
-    return np.hstack([means[:, None] + offsets, means[:, None] - offsets])
+    A quadratic has the same mean on any table with the same means and covariance.
+    """
+    size = len(objective.table)
+    few = 2 * size
+    if objective.rows <= _LONG_TABLE + 4 * few or objective.replay.data_degree > 2:
+        return objective
+    means, factor = moments(objective.table)
+    offsets = factor.T * np.sqrt(size)
+    small = copy.copy(objective)
+    small.table = np.hstack([means[:, None] + offsets, means[:, None] - offsets])
+    return small
 
 
 class Whitening:
@@ -60,6 +90,7 @@ class Whitening:
     """
 
     def __init__(self, features: Array, bias: bool) -> None:
+        self.bias = bias
         self.means, factor = moments(features)
         self.spreads = np.hypot.reduce(factor, axis=0, initial=0)
         if not bias:
@@ -69,11 +100,14 @@ class Whitening:
         sizes = np.where(self.constant, 1.0, sizes)
         _, singular, directions = np.linalg.svd(factor / sizes, full_matrices=False)
         # A direction is real if it stands out from the rounding in the features that make it up.
-        rounding = np.abs(directions) @ (np.abs(self.means) / sizes * ~self.constant + 16)
-        real = singular > 2 * _EPSILON * rounding
-        self.redundant = np.abs(directions[~real]).max(axis=0, initial=0) > 1e-6
-        self._weights: Array = (directions[real] * ~self.constant / sizes).T / singular[real]
-        self.bias = bias
+        levels = np.where(self.constant, 0.0, np.abs(self.means) / sizes)
+        rounding = _EPSILON * (np.abs(directions) @ (levels + _ROUNDINGS))
+        is_real = singular > 2 * rounding
+        self.rank = int(is_real.sum())
+        # A feature that no other can stand in for lies wholly within the real directions.
+        self.redundant = 1 - np.square(directions[is_real]).sum(axis=0) > 1e4 * _EPSILON
+        real = np.where(self.constant, 0.0, directions[is_real])
+        self._weights: Array = (real / sizes).T / singular[is_real]
 
     def matrix(self, shift: Array | float = 0.0) -> Array:
         """For features from which `shift` has been subtracted."""
@@ -86,38 +120,35 @@ class Whitening:
 
 
 class Coordinates:
-    """A linear change of the parameters: `matrix` for each of the first `units` blocks of them,
-    and then a scale for each one."""
+    """A linear change of the parameters.
 
-    def __init__(self, matrix: Array, units: int, scales: Array) -> None:
-        self.matrix, self.units, self.scales = matrix, units, scales
+    `matrix` is applied to each of the first `units` blocks of a step, and then `scales` to all of
+    it. With `outer`, that gives a step in those coordinates, and not yet in the parameters.
+    """
+
+    def __init__(
+        self,
+        scales: Array,
+        matrix: Array | None = None,
+        units: int = 1,
+        outer: Coordinates | None = None,
+    ) -> None:
+        self._scales, self._matrix, self._units, self._outer = scales, matrix, units, outer
+        left_out = 0 if matrix is None else matrix.shape[0] - matrix.shape[1]
+        self.size = len(scales) - units * left_out
 
     def gradient(self, gradient: Array) -> Array:
         """The parameters' gradient, in these coordinates."""
-        return self._apply(gradient * self.scales, self.matrix)
+        scaled = self._scales * (self._outer.gradient(gradient) if self._outer else gradient)
+        return scaled if self._matrix is None else self._by_blocks(scaled, self._matrix)
 
     def step(self, step: Array) -> Array:
         """A step in these coordinates, in the parameters."""
-        result: Array = self._apply(step, self.matrix.T) * self.scales
-        return result
+        turned = step if self._matrix is None else self._by_blocks(step, self._matrix.T)
+        scaled: Array = self._scales * turned
+        return self._outer.step(scaled) if self._outer else scaled
 
-    def _apply(self, vector: Array, matrix: Array) -> Array:
-        split = self.units * len(matrix)
-        head: Array = vector[:split].reshape(self.units, -1).dot(matrix).ravel()
+    def _by_blocks(self, vector: Array, matrix: Array) -> Array:
+        split = self._units * len(matrix)
+        head: Array = vector[:split].reshape(self._units, -1).dot(matrix).ravel()
         return head if split == len(vector) else np.concatenate([head, vector[split:]])
-
-
-def sensitivity_coordinates(objective: Objective, theta: Array, damping: float) -> Coordinates:
-    """For any model: whiten how the predictions respond to each parameter, near `theta`."""
-    sample = objective.sample(2000)[: objective.width]
-    slopes = np.hstack(
-        [
-            objective.predictor().output(i).slopes(theta, sample)[1:]
-            for i in range(objective.predictor().n_outputs)
-        ]
-    ).T
-    slopes = _triangle(np.vstack([slopes, np.zeros((len(theta),) * 2)]))
-    sizes = np.hypot.reduce(slopes, axis=0, initial=0) / np.sqrt(sample.shape[1])
-    sizes[sizes < 1e-100] = 1.0
-    _, singular, directions = np.linalg.svd(slopes / sizes / np.sqrt(sample.shape[1]))
-    return Coordinates(directions.T / (singular + damping), 1, 1 / sizes)

@@ -1,10 +1,10 @@
-"""Recognizing the fits that have no single best answer."""
+"""Recognizing the fits that have no single best answer, and the words for them."""
 
 import numpy as np
 
 from neuron.batch.replay import Replay
-from neuron.data import Array
-from neuron.engine.functions import sigmoid, tanh
+from neuron.data import Array, default_names
+from neuron.engine.functions import tanh
 from neuron.fit.conditioning import Whitening
 from neuron.fit.objective import Objective
 
@@ -14,59 +14,111 @@ SEPARABLE = (
     "usable, but the weights and probabilities are not. Add rows where the classes overlap, drop "
     "the feature that gives them away, or penalize the weights in the loss"
 )
-STUCK = (
-    "the fit is stuck where every row gets the same prediction: its units are saturated or dead. "
-    "Scale the features, start from other weights or another seed, or lower lr if you gave one"
-)
-_CERTAIN = 11.5  # a logit this large is a probability within 1e-5 of 0 or 1
+_SURE = 11.5  # a logit this large is a probability within 1e-5 of 0 or 1
+_FIRST_LOOK = 4  # rows for each parameter: so few often settle the matter
+_MOST_SLOPES = 2 * 10**7  # held at once
+_ROWS_FOR_A_SPREAD = 200
+_NO_SPREAD = 1e-6  # of the targets' own
+_MOST_NAMED = 10  # features
 
 
 def is_separable(objective: Objective, theta: Array) -> bool:
-    """Whether some direction of the parameters moves only rows that are already certain."""
+    """Whether some direction of the parameters moves only rows that are already sure."""
     if objective.is_penalized or objective.output in ("linear", "relu"):
         return False
-    features, targets = np.split(objective.table, [objective.width])
-    for op, lowest, gain in (sigmoid, 0, 1), (tanh, -1, 2):
-        logits = objective.predictor().before(op)
-        if logits is None or logits.degree > 1:
-            continue
-        for index, (z, y) in enumerate(zip(logits.rows(theta, features), targets)):
-            certain = (z > _CERTAIN / gain) & (y >= 1) | (z < -_CERTAIN / gain) & (y <= lowest)
-            if certain.any() and _pins_less(logits.output(index), theta, features, ~certain):
-                return True
-    return False
+    targets, logits, scale = objective.targets, objective.predictor.logits, 1.0
+    if logits is None:  # tanh is a sigmoid too, stretched
+        targets, logits, scale = (targets + 1) / 2, objective.predictor.before(tanh), 2.0
+    if logits is None or logits.degree > 1:
+        return False
+    z = scale * logits.rows(theta, objective.features)
+    if objective.is_softmax:
+        is_open = (z > z.max(axis=0) - _SURE) | (targets > 0)
+    else:
+        is_open = ~((z > _SURE) & (targets >= 1) | (z < -_SURE) & (targets <= 0))
+    if is_open.all():
+        return False
+    margins = _Margins(objective, logits, theta)
+    contested = is_open.sum(axis=0) > 1 if objective.is_softmax else is_open.any(axis=0)
+    rows = np.flatnonzero(contested)
+    if not len(rows):
+        return True
+    few = rows[:: 1 + len(rows) // (_FIRST_LOOK * len(theta))]
+    if margins.rank(few, is_open) >= margins.most:
+        return False
+    return margins.rank(rows, is_open) < margins.rank(np.arange(objective.rows), is_open | True)
 
 
-def _pins_less(gradient: Replay, theta: Array, features: Array, chosen: Array) -> bool:
-    """Whether the chosen rows pin down fewer directions of the parameters than all rows do."""
+class _Margins:
+    """A sigmoid's margin is its logit. A softmax has one between each two classes."""
 
-    def rank(rows: Array | slice) -> int:
-        return len(Whitening(gradient.slopes(theta, features[:, rows])[1:], False).matrix().T)
+    def __init__(self, objective: Objective, logits: Replay, theta: Array) -> None:
+        self._objective, self._logits, self._theta = objective, logits, theta
+        self.most = len(theta)  # directions that can matter
+        if objective.is_softmax and objective.shape:
+            self.most -= len(theta) // logits.n_outputs  # all the logits can move together
 
-    rows, most = np.flatnonzero(chosen), len(theta)
-    few = rows[:: 1 + len(rows) // (4 * len(theta))]  # these often settle it
-    return not len(rows) or (rank(few) < most and rank(rows) < rank(slice(None)))
+    def rank(self, rows: Array, is_open: Array) -> int:
+        """How many directions of the parameters change an open margin in these rows."""
+        count, objective = self._logits.n_outputs, self._objective
+        rows = rows[:: 1 + len(rows) * count * len(self._theta) // _MOST_SLOPES]
+        features = objective.features[:, rows].astype(float)
+        outputs = [self._logits.output(index) for index in range(count)]
+        slopes = np.array([output.slopes(self._theta, features)[1:] for output in outputs])
+        if objective.is_softmax:
+            own_class = objective.targets[:, rows].argmax(axis=0)
+            slopes -= slopes[own_class, :, np.arange(len(rows))].T
+        return Whitening(slopes.transpose(1, 0, 2)[:, is_open[:, rows]], bias=False).rank
 
 
 def is_stuck(objective: Objective, theta: Array) -> bool:
-    """Whether the targets vary but the predictions cannot, since no gradient gets through."""
-    if objective.has_one_layer and objective.output != "relu":
+    """Whether the targets vary but the predictions do not."""
+    sample = objective.on_rows(_ROWS_FOR_A_SPREAD)
+    if objective.is_linear or objective.is_penalized or not np.ptp(sample.features, axis=1).any():
         return False
-    features, targets = np.split(objective.sample(200), [objective.width])
-    if objective.is_linear or objective.is_penalized or not np.ptp(features, axis=1).any():
-        return False
-    spread = np.ptp(objective.predictor().rows(theta, features), axis=1).max()
-    return bool(spread < 1e-6 * np.ptp(targets, axis=1).max())
+    spread = np.ptp(objective.predictor.rows(theta, sample.features), axis=1).max()
+    return bool(spread < _NO_SPREAD * np.ptp(sample.targets, axis=1).max())
 
 
-def name_redundant(whitening: Whitening, names: list[str] | None) -> str:
-    labels = np.array(names or [f"x{i}" for i in range(1, len(whitening.means) + 1)])
+def _has_units(objective: Objective) -> bool:
+    return objective.has_hidden_units or objective.shape is not None
+
+
+def stuck(objective: Objective) -> str:
+    cause = (
+        "its units are saturated or dead" if _has_units(objective) else "the curve is flat there"
+    )
+    return (
+        f"the fit is stuck where every row gets the same prediction: {cause}. Scale the features, "
+        "start from other parameters, or lower lr"
+    )
+
+
+def no_better_than_the_mean(objective: Objective) -> str:
+    remedy = "Start the parameters nearer to their answers, or see that the curve suits the data"
+    if _has_units(objective):
+        remedy = "Its units may be saturated or dead, or the features may say nothing of y"
+    return f"the fit is stuck at no better than always predicting the mean of y. {remedy}"
+
+
+def redundant_features(whitening: Whitening, objective: Objective) -> list[str]:
+    """A warning, if the data cannot tell some weights apart."""
+    if not whitening.redundant.any():
+        return []
+    names = np.array(objective.names or default_names(objective.width))
     kinds = {
         "constant": whitening.constant,
         "duplicates or combinations of each other": whitening.redundant & ~whitening.constant,
     }
-    faults = [f"{', '.join(labels[which])}: {kind}" for kind, which in kinds.items() if which.any()]
-    return (
+    faults = [f"{_some(names[which])}: {kind}" for kind, which in kinds.items() if which.any()]
+    if objective.rows <= objective.width:
+        faults.append(f"there are {objective.width:,} features but only {objective.rows:,} rows")
+    return [
         f"the data cannot settle the weights of some features ({'; '.join(faults)}). That does not "
-        "harm the predictions, but other weights fit equally well: drop a feature or add rows"
-    )
+        "harm the fit, but other weights fit equally well: drop a feature or add rows"
+    ]
+
+
+def _some(names: Array) -> str:
+    more = f" and {len(names) - _MOST_NAMED:,} more" if len(names) > _MOST_NAMED else ""
+    return ", ".join(names[:_MOST_NAMED]) + more

@@ -14,12 +14,17 @@ class History:
     def __init__(self, labels: list[str]) -> None:
         self.labels = labels
         self.costs: list[float] = []
+        self.validation_costs: list[float] = []  # empty unless the fit had `validation`
         self.converged = False
+        self.warnings: list[str] = []
         self._entries: list[tuple[Array, Array]] = []
 
     def add(self, parameters: Array, cost_and_gradient: Array) -> None:
         self._entries.append((parameters, cost_and_gradient))
         self.costs.append(float(cost_and_gradient[0]))
+
+    def entry(self, step: int) -> tuple[Array, Array]:
+        return self._entries[step]
 
     @cached_property
     def parameters(self) -> list[list[float]]:
@@ -34,6 +39,9 @@ class History:
         headers = ["step", *self.labels, "J", *(f"∂J/∂{label}" for label in self.labels)]
         entries = enumerate(zip(self.parameters, self.costs, self.gradients))
         rows = [[str(step), *map(number, (*p, cost, *g))] for step, (p, cost, g) in entries]
+        if self.validation_costs:
+            headers.append("validation J")
+            rows = [[*row, number(cost)] for row, cost in zip(rows, self.validation_costs)]
         return table(headers, rows, format)
 
     def __repr__(self) -> str:

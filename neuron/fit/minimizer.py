@@ -4,35 +4,48 @@ from __future__ import annotations
 
 import math
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 
 from neuron.data import Array
 from neuron.engine import NumericalError
 from neuron.fit.conditioning import Coordinates
+from neuron.fit.descent import Cost
+from neuron.fit.objective import Point
 
-Point = tuple[Array, Array]  # the parameters, then the cost and gradient there
 _MEMORY = 20  # how many past steps inform the next
-_TRIALS = 60
+_MOST_IDLE = 5  # steps with no new best cost or slope, after which only rounding is left
+_LEVEL = 1e-40  # of the first slope squared
+ROUNDING = 1e-12  # of a cost, with a margin
+
+_TRIALS = 60  # along one line
+_ENOUGH_FALL, _ENOUGH_EASING = 1e-4, 0.9  # Wolfe's conditions, as shares of the first slope
+_GROWTH, _LEAST_SHARE = 8, 0.1
 
 
-def descend(
-    objective: Callable[[Array], Array], start: Point, coordinates: Coordinates, tolerance: float
+class _Past(NamedTuple):
+    step: Array
+    change: Array  # of the gradient
+    curvature: float  # their product
+
+
+def quasi_newton(
+    cost: Cost, start: Point, coordinates: Coordinates, tolerance: float = 0.0
 ) -> Iterator[Point]:
     """Each point on the way down, until the next step would be shorter than `tolerance`."""
     theta, result = start
     gradient = coordinates.gradient(result[1:])
-    past: deque[tuple[Array, Array, float]] = deque(maxlen=_MEMORY)
+    past: deque[_Past] = deque(maxlen=_MEMORY)
     lowest, flattest, idle = result[0], math.inf, 0
-    level = 1e-40 * gradient.dot(gradient)
-    # After five steps with no new best cost or slope, only rounding is left.
-    while idle < 5 and flattest > level:
+    level = _LEVEL * gradient.dot(gradient)
+    while idle < _MOST_IDLE and flattest > level:
         step = _newton_step(gradient, past)
         length = math.sqrt(step.dot(step))
         if not length > (tolerance if past else 0):
             return
-        found = _line_search(objective, (theta, result), coordinates.step(step), tolerance / length)
+        found = _line_search(cost, (theta, result), coordinates.step(step), tolerance / length)
         if found is None:
             if not past:
                 return
@@ -42,14 +55,14 @@ def descend(
         previous, gradient = gradient, coordinates.gradient(result[1:])
         step, change = distance * step, gradient - previous
         if (curvature := step.dot(change)) > 0:
-            past.append((step, change, curvature))
+            past.append(_Past(step, change, curvature))
         steepness = gradient.dot(gradient)
         idle = 0 if result[0] < lowest or steepness < flattest / 2 else idle + 1
         lowest, flattest = min(lowest, result[0]), min(flattest, steepness)
         yield theta, result
 
 
-def _newton_step(gradient: Array, past: deque[tuple[Array, Array, float]]) -> Array:
+def _newton_step(gradient: Array, past: deque[_Past]) -> Array:
     """−gradient, divided by the curvature that the past steps have met."""
     result, weights = -gradient, []
     for step, change, curvature in reversed(past):
@@ -64,30 +77,32 @@ def _newton_step(gradient: Array, past: deque[tuple[Array, Array, float]]) -> Ar
 
 
 def _line_search(
-    objective: Callable[[Array], Array], start: Point, direction: Array, shortest: float
+    cost: Cost, start: Point, direction: Array, shortest: float
 ) -> tuple[float, Point] | None:
     """A distance along `direction` at which the cost is lower and the slope has eased."""
-    theta, cost, slope = start[0], start[1][0], start[1][1:].dot(direction)
+    theta, height, slope = start[0], start[1][0], start[1][1:].dot(direction)
     near, near_slope, far, far_slope = 0.0, slope, math.inf, math.nan
     distance, best = 1.0, None
     for _ in range(_TRIALS):
         trial = theta + distance * direction
         try:
-            result = objective(trial)
-            rise, new_slope = result[0] - cost, result[1:].dot(direction)
+            result = cost(trial)
+            rise, new_slope = result[0] - height, result[1:].dot(direction)
         except NumericalError:  # outside the model's domain
             rise = new_slope = math.nan
         # Near the minimum the cost is flat to within rounding, but its slope is still telling.
-        flat = rise <= 1e-12 * abs(cost) and new_slope <= -0.5 * slope
-        if rise <= 1e-4 * distance * slope or flat:
+        is_flat = rise <= ROUNDING * abs(height) and new_slope <= -slope / 2
+        if rise <= _ENOUGH_FALL * distance * slope or is_flat:
             best = distance, (trial, result)
-            if new_slope >= 0.9 * slope:
+            if new_slope >= _ENOUGH_EASING * slope:
                 break
             near, near_slope = distance, new_slope
         else:
             far, far_slope = distance, new_slope
-        if far - near < shortest:
+        if far - near < shortest or (rise == 0 and np.array_equal(trial, theta) and far < math.inf):
             break
-        share = near_slope / (near_slope - far_slope) if far_slope > 0 else 0.1
-        distance = near + np.clip(share, 0.1, 0.9) * (far - near) if far < math.inf else 8 * near
+        # Go where a straight line through the two slopes crosses 0, but keep clear of the ends.
+        share = near_slope / (near_slope - far_slope) if far_slope > 0 else _LEAST_SHARE
+        share = min(max(share, _LEAST_SHARE), 1 - _LEAST_SHARE)
+        distance = near + share * (far - near) if far < math.inf else _GROWTH * near
     return best

@@ -9,6 +9,8 @@ from neuron.data import Array, require_finite
 from neuron.engine import Value
 from neuron.engine.reals import as_float
 
+_MEAN_KEPT, _SQUARE_KEPT, _LEAST_SIZE = 0.9, 0.999, 1e-8  # Adam's β₁, β₂ and ε
+
 
 def checked_rate(lr: float) -> float:
     if not 0 < as_float(lr) < math.inf:
@@ -18,9 +20,8 @@ def checked_rate(lr: float) -> float:
 
 class Optimizer:
     def __init__(self, parameters: Iterable[Value], lr: float) -> None:
-        self.parameters = list(
-            dict.fromkeys(parameters if isinstance(parameters, Iterable) else [])
-        )
+        given = parameters if isinstance(parameters, Iterable) else []
+        self.parameters = list(dict.fromkeys(given))  # a tied weight takes one step, not two
         if not self.parameters or not all(isinstance(p, Value) for p in self.parameters):
             raise ValueError("an optimizer needs one or more Values, such as model.parameters()")
         self.lr = checked_rate(lr)
@@ -65,13 +66,14 @@ class Adam(Optimizer):
     def __init__(self, parameters: Iterable[Value], lr: float = 0.001) -> None:
         super().__init__(parameters, lr)
         self._steps = 0
-        self._mean = self._mean_square = np.zeros(len(self.parameters))
+        self._mean: Array | float = 0.0
+        self._mean_square: Array | float = 0.0
 
     def change(self, gradient: Array) -> Array:
         self._steps += 1
-        self._mean = 0.9 * self._mean + 0.1 * gradient
-        self._mean_square = 0.999 * self._mean_square + 0.001 * gradient**2
+        self._mean = _MEAN_KEPT * self._mean + (1 - _MEAN_KEPT) * gradient
+        self._mean_square = _SQUARE_KEPT * self._mean_square + (1 - _SQUARE_KEPT) * gradient**2
         # Both means start at 0. The divisions undo that early pull toward 0.
-        size = np.sqrt(self._mean_square / (1 - 0.999**self._steps)) + 1e-8
-        change: Array = self.lr / (1 - 0.9**self._steps) * self._mean / size
+        size = np.sqrt(self._mean_square / (1 - _SQUARE_KEPT**self._steps)) + _LEAST_SIZE
+        change: Array = self.lr / (1 - _MEAN_KEPT**self._steps) * self._mean / size
         return change

@@ -17,7 +17,7 @@ def _items(thing: object) -> Iterable[tuple[object, object]]:
     if isinstance(thing, (list, tuple)):
         return enumerate(thing)
     if isinstance(thing, Container):
-        return vars(thing).items()
+        return [*vars(thing).items()]  # a copy, since another thread may be adding one
     if isinstance(thing, dict):
         return thing.items()
     if isinstance(thing, np.ndarray) and thing.dtype == object:

@@ -1,14 +1,16 @@
 """The loss of one prediction. A cost J is the mean of a loss over the rows."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
 
 import numpy as np
 
-from neuron.data import Array
-from neuron.engine import NumericalError, Op, Value, maximum, minimum
+from neuron.engine import NumericalError, Op, Value, dot, maximum, minimum
 from neuron.engine.composite import composite
 from neuron.engine.functions import built_in, log, sigmoid, softplus, step
+from neuron.engine.many import from_log_probability
 from neuron.engine.reals import as_float
+from neuron.fit.objective import LossKind
 
 Loss = Callable[..., Value]
 
@@ -48,6 +50,47 @@ def label_loss(prediction: Value, label: Value | float) -> Value:
     if isinstance(prediction, Value) and prediction.op is sigmoid:
         return _logit_loss_of_label(prediction.inputs[0], label)
     return _log_loss(prediction, label)
+
+
+def cross_entropy(
+    prediction: Value | Sequence[Value], target: Value | float | Sequence[Value | float]
+) -> Value:
+    """−Σ y·log(p), for probabilities p such as `softmax` gives.
+
+    `target` is the position of the right class, or a weight for each class. On one probability
+    and its weight, this is that one term of the sum.
+    """
+    if isinstance(prediction, Iterable):
+        probabilities = list(prediction)
+    else:
+        return _weighted_surprise([prediction], [target])
+    if not isinstance(target, Iterable):
+        if isinstance(target, Value) or target not in range(len(probabilities)):
+            last = len(probabilities) - 1
+            raise ValueError(f"the class must be a whole number from 0 to {last}, not {target!r}")
+        return -_log(probabilities[int(target)])
+    weights = list(target)
+    if len(weights) != len(probabilities):
+        raise ValueError(f"there are {len(probabilities)} probabilities but {len(weights)} targets")
+    return _weighted_surprise(probabilities, weights)
+
+
+def _weighted_surprise(probabilities: list[Any], weights: list[Any]) -> Value:
+    # A term with no weight counts for 0, and its log need not even have a value.
+    terms = [(p, y) for p, y in zip(probabilities, weights) if isinstance(y, Value) or y != 0]
+    if not terms:
+        return 0 * probabilities[0]  # type: ignore[no-any-return]
+    (p, y), *others = terms
+    if not others and not isinstance(y, Value) and y == 1:
+        return -_log(p)
+    return -dot([y for _, y in terms], [_log(p, y) for p, y in terms])
+
+
+def _log(probability: Value | float, weight: Value | float = 1.0) -> Value:
+    if isinstance(probability, Value) and probability.op is from_log_probability:
+        return probability.log()
+    p = _probability(probability)
+    return log(p + (1 - step(weight + p))) if isinstance(weight, Value) else log(p)
 
 
 def _require_probability(number: float) -> float:
@@ -90,18 +133,15 @@ _log_loss = composite("log_loss", _from_probability, arity=2)
 _logit_loss = composite("logit_loss", _from_logit, arity=2, text=_OF_LOGIT)
 _logit_loss_of_label = composite("logit_loss_of_label", _from_logit_and_label, 2, text=_OF_LOGIT)
 
-BUILT_IN_LOSSES = half_mse, mse, huber, log_loss, label_loss
+_KINDS: dict[Loss, LossKind] = {
+    half_mse: LossKind.SQUARED,
+    mse: LossKind.SQUARED,
+    huber: LossKind.HUBER,
+    log_loss: LossKind.LOG,
+    label_loss: LossKind.LOG,
+    cross_entropy: LossKind.LOG,
+}
 
 
-def are_labels(targets: Array) -> bool:
-    """Whether all are exactly 0 or 1. Raise if any cannot be a probability."""
-    if ((targets == 0) | (targets == 1)).all():
-        return True
-    outside = np.argwhere((targets < 0) | (targets > 1))
-    if len(outside):
-        row, column = outside[0]
-        raise ValueError(
-            f"a probability needs targets from 0 to 1, but y is {targets[row, column]:g} in row "
-            f"{row} (counting from 0): write the two classes as 0 and 1"
-        )
-    return False
+def kind_of(loss: Loss) -> LossKind:
+    return next((kind for known, kind in _KINDS.items() if known is loss), LossKind.OTHER)

@@ -3,17 +3,18 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
 
-from neuron.engine import Value, dot
-from neuron.nn.module import Module, require_count
+from neuron.data import Array, Data, Seed, generator, require_count
+from neuron.engine import Value, dot, softmax
+from neuron.nn.features import row_of
+from neuron.nn.module import Module
+from neuron.nn.shapes import fingerprint, weights_of
 
 Activation = str | Callable[[Value], Value]
-Seed = int | np.random.Generator | None
 ACTIVATIONS = ("linear", "sigmoid", "tanh", "relu")
 
 
@@ -27,7 +28,8 @@ class Column(NamedTuple):
 def activate(activation: Activation, z: Value) -> Value:
     if not isinstance(activation, str):
         return activation(z)
-    return z if activation == "linear" else getattr(z, activation)()  # type: ignore[no-any-return]
+    result: Value = z if activation == "linear" else getattr(z, activation)()
+    return result
 
 
 def name_of(function: object, otherwise: str) -> str:
@@ -36,28 +38,6 @@ def name_of(function: object, otherwise: str) -> str:
         return function
     name = str(getattr(function, "__name__", getattr(function, "name", otherwise)))
     return otherwise if name == "<lambda>" else name
-
-
-def row_of(model: Module, x: Any) -> list[Any]:
-    """One row's features as a list, however they were given."""
-    if isinstance(x, list):
-        row = x
-    elif hasattr(x, "keys"):  # a dict, or one row of a DataFrame
-        keys = list(x.keys())
-        named = model.names and (any(isinstance(k, str) for k in keys) or model.names[0].isdigit())
-        row = [
-            x[keys[i]] for i in (model._positions([*map(str, keys)]) if named else range(len(keys)))
-        ]
-    elif isinstance(x, np.ndarray):
-        row = x.ravel().tolist()
-    else:
-        row = list(x) if hasattr(x, "__iter__") and not isinstance(x, str) else [x]
-    if len(row) != model.n_inputs:
-        raise ValueError(
-            f"this {type(model).__name__} takes {model.n_inputs} input(s) but got {len(row)}: "
-            "call it on one row, or use predict for many"
-        )
-    return row
 
 
 def _works_as(model: object, kind: type[Module]) -> bool:
@@ -76,7 +56,7 @@ class Neuron(Module):
         self,
         n_inputs: int = 1,
         *,
-        w: ArrayLike = 0.0,
+        w: float | Sequence[float] | Array = 0.0,
         b: float = 0.0,
         bias: bool = True,
         activation: Activation = "linear",
@@ -85,7 +65,7 @@ class Neuron(Module):
         self.n_inputs = count = require_count("n_inputs", n_inputs)
         if b and not bias:
             raise ValueError(f"b={b} was given to a neuron with bias=False")
-        weights = list(w) if np.ndim(w) else [w] * count  # type: ignore[arg-type]
+        weights: list[Any] = list(w) if isinstance(w, Iterable) and np.ndim(w) else [w] * count
         if names is not None:
             self.names = [names] if isinstance(names, str) else [str(name) for name in names]
         for what, given in ("weights", weights), ("names", self.names or weights):
@@ -95,7 +75,7 @@ class Neuron(Module):
         self.b = Value(b, "b") if bias else None
         self.activation = _checked(activation)
 
-    def forward(self, x: object) -> Value:
+    def forward(self, x: Data) -> Value:
         row = x if type(x) is list and len(x) == self.n_inputs else row_of(self, x)
         return activate(self.activation, dot(self.w, row, self.b))
 
@@ -112,6 +92,7 @@ class Layer(Module):
     """`n_outputs` neurons that read the same inputs, with random weights."""
 
     n_inputs: int
+    softmax = False
 
     def __init__(
         self, n_inputs: int, n_outputs: int, *, activation: Activation = "linear", seed: Seed = None
@@ -120,28 +101,34 @@ class Layer(Module):
         size = require_count("n_outputs", n_outputs), self.n_inputs
         # This range keeps the outputs about as large as the inputs.
         limit = math.sqrt((6 if activation == "relu" else 3) / n_inputs)
-        weights = np.random.default_rng(seed).uniform(-limit, limit, size).tolist()
-        self.neurons = [Neuron(n_inputs, w=w, activation=activation) for w in weights]
+        weights = generator(seed).uniform(-limit, limit, size).tolist()
+        self.softmax = isinstance(activation, str) and activation == "softmax"
+        if self.softmax and n_outputs == 1:
+            raise ValueError("a softmax needs an output for each class: for one, use 'sigmoid'")
+        own = "linear" if self.softmax else activation  # a softmax belongs to no single neuron
+        self.neurons = [Neuron(n_inputs, w=w, activation=own) for w in weights]
         _number([[neuron] for neuron in self.neurons])
 
-    def forward(self, x: object) -> Any:
+    def forward(self, x: Data) -> Any:  # noqa: ANN401 - a Value or a list, by its size
         row = row_of(self, x)
         outputs = [neuron(row) for neuron in self.neurons]
+        if self.softmax:
+            return softmax(outputs)
         return outputs if len(outputs) > 1 else outputs[0]
 
     def neurons_by_layer(self) -> list[Column]:
         is_plain = _works_as(self, Layer) and all(_works_as(n, Neuron) for n in self.neurons)
-        return [Column(self.neurons)] if is_plain else []
+        return [Column(self.neurons, self.softmax)] if is_plain else []
 
     def __repr__(self) -> str:
-        activation = self.neurons[0].activation
-        return f"Layer({self.n_inputs}, {len(self.neurons)}, activation={activation!r})"
+        return f"Layer({self.n_inputs}, {len(self.neurons)}, activation={_activation_of(self)!r})"
 
 
 class MLP(Module):
     """Layers of the given `sizes`, one after another. The last has the activation `output`."""
 
     n_inputs: int
+    _as_drawn: int | None = None
 
     def __init__(
         self,
@@ -155,15 +142,16 @@ class MLP(Module):
         if np.ndim(sizes) != 1 or not len(sizes):
             raise ValueError(f"sizes lists each layer's width, such as [8, 1], not {sizes!r}")
         self.n_inputs = require_count("n_inputs", n_inputs)
-        random = np.random.default_rng(seed)
+        random = generator(seed)
         activations = [activation] * (len(sizes) - 1) + [output]
         self.layers = [
             Layer(fan_in, size, activation=name, seed=random)
             for fan_in, size, name in zip([n_inputs, *sizes], sizes, activations)
         ]
         _number([layer.neurons for layer in self.layers])
+        self._as_drawn = fingerprint(weights_of(self))
 
-    def forward(self, x: object) -> Any:
+    def forward(self, x: Data) -> Any:  # noqa: ANN401 - a Value or a list, by its size
         x = row_of(self, x)
         for layer in self.layers:
             x = layer(x)
@@ -176,16 +164,26 @@ class MLP(Module):
         is_plain = _works_as(self, MLP) and all(parts)
         return [column for part in parts for column in part] if is_plain else []
 
+    def has_its_random_weights(self) -> bool:
+        return fingerprint(weights_of(self)) == self._as_drawn
+
     def __repr__(self) -> str:
-        columns = [layer.neurons for layer in self.layers]
-        kinds = f"activation={columns[0][0].activation!r}, output={columns[-1][0].activation!r}"
-        return f"MLP({self.n_inputs}, {[len(column) for column in columns]}, {kinds})"
+        if not all(isinstance(layer, Layer) for layer in self.layers):
+            return super().__repr__()
+        first, last = _activation_of(self.layers[0]), _activation_of(self.layers[-1])
+        sizes = [len(layer.neurons) for layer in self.layers]
+        return f"MLP({self.n_inputs}, {sizes}, activation={first!r}, output={last!r})"
+
+
+def _activation_of(layer: Layer) -> Activation:
+    return "softmax" if layer.softmax else layer.neurons[0].activation
 
 
 def _checked(activation: Activation) -> Activation:
     if not callable(activation) and activation not in ACTIVATIONS:
         raise ValueError(
-            f"activation must be one of {ACTIVATIONS} or a function of one Value, not {activation!r}"
+            f"activation must be one of {ACTIVATIONS}, 'softmax' for a whole layer, or a function "
+            f"of one Value, not {activation!r}"
         )
     return activation
 

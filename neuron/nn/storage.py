@@ -1,160 +1,185 @@
-"""Saving a model as JSON, and loading it without running any code."""
+"""Saving a model as JSON, and loading it without running any code from the file."""
 
 import json
 import os
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-import numpy as np
-
-from neuron.engine.core import Value
+from neuron.engine import Value
+from neuron.engine.reals import finite
 from neuron.files import FilePath, write_file
-from neuron.fit.objective import Shape
-from neuron.nn.attributes import parts_of as contents
-from neuron.nn.attributes import path_text, values_in
-from neuron.nn.models import MLP, Layer, Neuron, _checked
+from neuron.nn.attributes import parts_of, path_text, values_in
+from neuron.nn.models import MLP, Layer, Neuron
 from neuron.nn.module import Module
+from neuron.nn.samples import Sample, first_difference, samples_of
+from neuron.nn.settings import Json, decode, encode, settings_of
+from neuron.nn.shapes import shape_of
 
-FORMAT, VERSION = "neuron-model", 1
+FORMAT, VERSION = "neuron-model", 2
+_DAMAGE = ValueError, TypeError, LookupError, AttributeError, RecursionError
+_MOST_LISTED = 5
 
 
 def save(model: Module, path: FilePath) -> None:
-    """Write the model's layout, feature names and exact parameters to `path`."""
+    """Write all that the model's predictions depend on to `path`."""
     if not isinstance(model, Module):
         raise TypeError(f"write save(model, path), with a model and not {model!r:.60}")
-    shape = model._shape()
+    layout = _layout_of(model)
     parameters = {
-        key: {"data": Value(parameter.data).data, "label": str(parameter.label)}
+        key: {"data": finite(parameter.data), "label": str(parameter.label)}
         for key, parameter in _by_key(model).items()
     }
     content = {
         "format": FORMAT,
         "version": VERSION,
         "class": type(model).__name__,
-        "layout": shape and {"inputs": model.n_inputs, **shape._asdict()},
+        "layout": layout,
         "names": model.names,
+        "classes": encode(model.classes) if layout else None,  # or it is among the settings
         "parameters": parameters,
-        "settings": {} if shape else _settings(model),
+        "settings": {} if layout else settings_of(model),
+        "samples": [] if layout else samples_of(model),
     }
     write_file(path, json.dumps(content, indent=1) + "\n")
 
 
-def load(path: FilePath, into: Module | None = None) -> Any:
+def _layout_of(model: Module) -> dict[str, Json] | None:
+    """All that it takes to build the model again, which for a subclass its code would not be."""
+    shape = shape_of(model, model.parameters()) if type(model) in (Neuron, Layer, MLP) else None
+    if shape is None or not all(isinstance(activation, str) for activation in shape.activations):
+        return None
+    return {"inputs": model.n_inputs, **shape._asdict()}
+
+
+class _Saved(NamedTuple):
+    kind: str
+    built: Module | None  # the built-in model that the file lays out, with no parameters set yet
+    parameters: dict[str, Value]
+    settings: dict[str, dict[str, object]]
+    samples: list[Sample]
+
+
+def load(path: FilePath, into: Module | None = None) -> Any:  # noqa: ANN401 - the file decides
     """Read a saved model. A Module of your own must be made first and passed as `into`."""
     if not isinstance(path, (str, os.PathLike)) or not isinstance(into, Module | None):
         raise TypeError("write load(path), or load(path, into=MyModel()) for a Module of your own")
+    saved = _read(path)
+    model = saved.built if into is None else into
+    if model is None:
+        raise ValueError(f"{path} holds a {saved.kind}: make one, and call load(path, into=model)")
+    difference = _other_structure(model, saved) or _fill(model, saved)
+    if difference:
+        raise ValueError(f"the {saved.kind} in {path} does not match this model: {difference}")
+    return model
+
+
+def _read(path: FilePath) -> _Saved:
     try:
         content = json.loads(Path(path).read_bytes())
         version = content["version"]
         if content["format"] != FORMAT or type(version) is not int or version < 1:
             raise ValueError("unknown format")
         if version <= VERSION:
-            built, saved, settings = _read(content)
-    except (ValueError, TypeError, LookupError, AttributeError, RecursionError) as error:
+            return _understand(_migrated(content))
+    except _DAMAGE as error:
         cause = f"{type(error).__name__}: {error}"
         raise ValueError(f"{path} is damaged, or is not a saved neuron model ({cause})") from None
-    if version > VERSION:
-        raise ValueError(f"{path} has format version {version}, from a newer neuron: upgrade it")
-
-    model, kind = built if into is None else into, content["class"]
-    if model is None:
-        raise ValueError(f"{path} holds a {kind}: make one, and call load(path, into=model)")
-    parameters, parts = _by_key(model), dict(contents(model))
-    odd = sorted((parameters.keys() ^ saved.keys()) | (settings.keys() - parts.keys()))
-    if odd or (built and _activations(built) != _activations(model)):
-        difference = ", ".join(odd[:5]) or "their activations"
-        raise ValueError(f"the {kind} in {path} does not match this model: see {difference}")
-    for key, parameter in parameters.items():
-        parameter.data, parameter.label = saved[key].data, saved[key].label
-    for key, attributes in settings.items():
-        vars(parts[key]).update(attributes)
-    model.names = content["names"]
-    return model
+    raise ValueError(f"{path} has format version {version}, from a newer neuron: upgrade it")
 
 
-def _read(content: Any) -> tuple[Module | None, dict[str, Value], dict[str, Any]]:
-    """The built-in model that a file lays out, if any, its parameters, and its settings."""
+def _migrated(content: dict[str, Json]) -> dict[str, Json]:
+    if content["version"] == 1:
+        return content | {"classes": None, "samples": []}
+    return content
+
+
+def _understand(content: dict[str, Json]) -> _Saved:
     layout, names, kind = content["layout"], content["names"], content["class"]
-    saved = {key: Value(p["data"], p["label"] + "") for key, p in content["parameters"].items()}
+    labels = [each["label"] for each in content["parameters"].values()]
+    if not isinstance(names, list | None) or not all(
+        isinstance(e, str) for e in labels + (names or [])
+    ):
+        raise ValueError("the names and labels must be text")
+    parameters = {key: Value(p["data"], p["label"]) for key, p in content["parameters"].items()}
     settings = {
-        path: {name: _decode(each) for name, each in attributes.items()}
+        path: {name: decode(each) for name, each in attributes.items()}
         for path, attributes in content["settings"].items()
     }
-    if names is not None and [name + "" for name in names] != names:
-        raise ValueError("the names are not a list")
+    settings.setdefault("", {})["names"] = names
+    samples = [
+        [[*map(finite, row)], [*map(finite, outputs)]] for row, outputs in content["samples"]
+    ]
     if layout is None:
-        return None, saved, settings
-    inputs, sizes = layout["inputs"], layout["sizes"]
-    if sum(abs(a * b) for a, b in zip([inputs, *sizes], sizes)) > len(saved):
-        raise ValueError("parameters are missing")
-    built = build(kind, inputs, Shape(sizes, layout["bias"], layout["activations"]))
-    if _by_key(built).keys() != saved.keys() or (names and len(names) != inputs):
+        return _Saved(kind, None, parameters, settings, samples)
+
+    built = _build(kind, layout, len(parameters))
+    if _by_key(built).keys() != parameters.keys() or (names and len(names) != built.n_inputs):
         raise ValueError("the parameters or the names do not match the layout")
-    return built, saved, {}
+    classes = decode(content["classes"])
+    if classes is not None and len(classes) != max(2, layout["sizes"][-1]):  # type: ignore[arg-type]
+        raise ValueError("the classes do not match the layout")
+    return _Saved(kind, built, parameters, {"": {"names": names, "classes": classes}}, samples)
 
 
-def build(kind, n_inputs, shape):
-    model = {
-        "Neuron": lambda: Neuron(n_inputs),
-        "Layer": lambda: Layer(n_inputs, shape.sizes[0]),
-        "MLP": lambda: MLP(n_inputs, shape.sizes),
-    }[kind]()
-    for column, activation in zip(model.neurons_by_layer(), shape.activations, strict=True):
-        for neuron in column.neurons:
-            neuron.activation, neuron.b = _checked(activation), neuron.b if shape.bias else None
-    return model
+def _build(kind: str, layout: dict[str, Json], n_parameters: int) -> Module:
+    inputs, sizes, activations = layout["inputs"], layout["sizes"], layout["activations"]
+    if sum(abs(a * b) for a, b in zip([inputs, *sizes], sizes)) > n_parameters:
+        raise ValueError("parameters are missing")  # and building it could take any time
+    if kind == "Neuron":
+        (activation,) = activations
+        return Neuron(inputs, bias=layout["bias"], activation=activation)
+    layers = [
+        Layer(fan_in, size, activation=activation, seed=0)
+        for fan_in, size, activation in zip([inputs, *sizes[:-1]], sizes, activations, strict=True)
+    ]
+    if not layout["bias"]:
+        layers[0].neurons[0].b = None
+    network = MLP(inputs, [1], seed=0)
+    network.layers = layers
+    models: dict[str, Module] = {"Layer": layers[0], "MLP": network}
+    return models[kind]
+
+
+def _other_structure(model: Module, saved: _Saved) -> str:
+    parts = dict(parts_of(model))
+    odd = (_by_key(model).keys() ^ saved.parameters.keys()) | (saved.settings.keys() - parts.keys())
+    if odd:
+        return f"see {', '.join(sorted(odd)[:_MOST_LISTED])}"
+    if saved.built and _activations(saved.built) != _activations(model):
+        return "see their activations"
+    return ""
+
+
+def _activations(model: Module) -> list[object]:
+    parts = [part for _, part in parts_of(model) if isinstance(part, (Neuron, Layer))]
+    return [part.softmax if isinstance(part, Layer) else part.activation for part in parts]
+
+
+def _fill(model: Module, saved: _Saved) -> str:
+    """Set the parameters and settings. If the model then differs from the saved one, undo it."""
+    parameters, parts = _by_key(model), dict(parts_of(model))
+    old_parameters = {key: (p.data, p.label) for key, p in parameters.items()}
+    old_settings = {path: dict(vars(parts[path])) for path in saved.settings}
+    for key, parameter in parameters.items():
+        parameter.data, parameter.label = saved.parameters[key].data, saved.parameters[key].label
+    for path, attributes in saved.settings.items():
+        vars(parts[path]).update(attributes)
+
+    difference = first_difference(model, saved.samples) if saved.samples else ""
+    if difference:
+        for key, parameter in parameters.items():
+            parameter.data, parameter.label = old_parameters[key]
+        for path, attributes in old_settings.items():
+            parts[path].__dict__ = attributes
+        return f"{difference}. Make it as the saved one was made, with the same activations"
+    return ""
 
 
 def _by_key(model: Module) -> dict[str, Value]:
     """Every leaf that the model holds, whether or not it is trained."""
-    paths = {value: path_text(path) for value, path in values_in(model).items() if value.op is None}
-    paths = {p: f"#{index}" for index, p in enumerate(model.parameters())} | paths
+    paths = {p: f"#{index}" for index, p in enumerate(model.parameters())}
+    paths |= {value: path_text(keys) for value, keys in values_in(model).items() if not value.op}
     by_key = {path: value for value, path in paths.items()}
     if len(by_key) < len(paths):
         raise ValueError("two parameters are under keys that read the same, such as 1 and '1'")
     return by_key
-
-
-def _activations(model: Module) -> list[str]:
-    return [part.activation for _, part in contents(model) if hasattr(part, "activation")]
-
-
-def _settings(model: Module) -> dict[str, Any]:
-    """The plain attributes of each Module, such as a mean that it subtracts."""
-    modules = ((path, part) for path, part in contents(model) if isinstance(part, Module))
-    return {
-        path: {name: _encode(each) for name, each in vars(part).items() if _is_plain(each)}
-        for path, part in modules
-    }
-
-
-def _is_plain(thing: Any) -> bool:
-    if isinstance(thing, (list, tuple)):
-        return all(map(_is_plain, thing))
-    if isinstance(thing, dict):
-        return all(isinstance(key, str) and _is_plain(each) for key, each in thing.items())
-    if isinstance(thing, (np.ndarray, np.generic)):
-        return thing.dtype.kind in "biuf" and thing.dtype.itemsize <= 8
-    return thing is None or type(thing) in (bool, int, float, str)
-
-
-def _encode(thing: Any) -> Any:
-    """JSON has only lists, so each container is tagged with what it was."""
-    if isinstance(thing, (np.ndarray, np.generic)):
-        return {"array": thing.tolist()} if thing.ndim else thing.item()
-    if isinstance(thing, dict):
-        return {"dict": {key: _encode(each) for key, each in thing.items()}}
-    if isinstance(thing, (list, tuple)):
-        return {"list" if isinstance(thing, list) else "tuple": [*map(_encode, thing)]}
-    return thing
-
-
-def _decode(thing: Any) -> Any:
-    if not isinstance(thing, dict):
-        return thing
-    ((kind, items),) = thing.items()
-    if kind == "dict":
-        return {key: _decode(each) for key, each in items.items()}
-    if kind == "array":
-        return np.array(items)
-    return {"list": list, "tuple": tuple}[kind](map(_decode, items))

@@ -8,17 +8,18 @@ import re
 from importlib.resources import files
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from neuron import style
+from neuron.data import Data, require_count
 from neuron.draw.graph_picture import Texts, graph_picture
 from neuron.files import FilePath, suffix_of, write_file
 from neuron.fit.history import History
 from neuron.fit.optimizers import checked_rate
 from neuron.nn.losses import Loss
-from neuron.nn.module import Module, require_count
+from neuron.nn.module import Module
 from neuron.page.charts import Charts, inline
 from neuron.page.frames import Frame, Json
+from neuron.plot.rates import run_at, three_rates
 from neuron.plot.study import Study
 from neuron.text import number, printable
 
@@ -31,8 +32,8 @@ _ABOUT_RIGHT = 1  # the middle one of the three rates
 
 def lesson(
     model: Module,
-    X: ArrayLike,
-    y: ArrayLike,
+    X: Data,
+    y: Data,
     path: FilePath,
     *,
     lr: float | None = None,
@@ -47,12 +48,13 @@ def lesson(
     """
     suffix_of(path, ("html", "htm"))
     study = Study(model, X, y, loss).before_training()
+    study.require_one_output()
     if require_count("steps", steps) > MOST_STEPS or len(study.start) > MOST_PARAMETERS:
         limits = f"{MOST_STEPS:,} steps and {MOST_PARAMETERS:,} parameters"
         raise ValueError(f"a lesson has at most {limits}")
     lr = None if lr is None else checked_rate(lr)
-    rates = study.rates(lr)
-    histories = [study.descend(rate, steps) for rate in rates.values()]
+    rates = three_rates(study, lr)
+    histories = [run_at(study.cost, study.start, rate, steps) for rate in rates.values()]
     charts = Charts(study, histories)
     runs = _runs(study, charts, rates, histories)
     picture = graph_picture(Frame(study, histories[0], 0).outline, _widest_texts(runs))

@@ -12,6 +12,7 @@ from matplotlib.figure import Figure
 from neuron.files import FilePath, suffix_of, write_file
 from neuron.text import printable
 
+_UNNAMED = "_child", "_nolegend_"  # how matplotlib labels what has no label
 _FORMATS = ("png", "svg", "pdf")
 _ONE_PANEL_SIZE = (7, 4.4)  # inches
 _ROW_OF_PANELS_SIZE = (11, 3.8)
@@ -56,7 +57,14 @@ def label_steps(axes: Axes) -> None:
 
 def legend_above(axes: Axes) -> None:
     """Outside the axes, it cannot hide any data."""
-    axes.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=4, frameon=False)
+    drawn = [*axes.lines, *axes.collections]
+    named = [each for each in drawn if not str(each.get_label()).startswith(_UNNAMED)]
+    blanks = ["?" for _ in named]
+    legend = axes.legend(
+        named, blanks, loc="lower center", bbox_to_anchor=(0.5, 1), ncols=4, frameon=False
+    )
+    for text, each in zip(legend.get_texts(), named):  # set late, so that "_a" or "$5" stay text
+        text.set(text=each.get_label(), parse_math=False)
 
 
 def as_bytes(figure: Figure, format: str) -> bytes:

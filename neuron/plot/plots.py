@@ -8,17 +8,18 @@ from itertools import cycle
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from numpy.typing import ArrayLike
 
 from neuron import style
-from neuron.data import Array
+from neuron.data import Array, Data
 from neuron.files import FilePath
 from neuron.fit.history import History
 from neuron.nn.losses import Loss
 from neuron.nn.module import Module
+from neuron.plot.classes import Classifier, draw_confusion, draw_regions
 from neuron.plot.figures import finish, label_steps, legend_above, panels_for
 from neuron.plot.landscape import MOST_PARAMETERS, draw_landscape, draw_steps, draw_tangent
-from neuron.plot.predictions import draw_against_targets, draw_classes, draw_line_fit
+from neuron.plot.predictions import draw_against_targets, draw_line_fit
+from neuron.plot.rates import run_at, three_rates
 from neuron.plot.study import Study
 from neuron.text import number
 
@@ -32,8 +33,8 @@ _RATE_LOOKS = [(style.MUTED, "o"), (style.VALUE, "s"), (style.GRADIENT, "^")]
 
 def plot_fit(
     model: Module,
-    X: ArrayLike,
-    y: ArrayLike,
+    X: Data,
+    y: Data,
     history: History | None = None,
     *,
     path: FilePath | None = None,
@@ -41,15 +42,19 @@ def plot_fit(
 ) -> Figure:
     """The points, the model's line, the residuals, and the lines of a history's earlier steps.
 
-    For a classifier of two features, it shows the classes and where each is predicted. For other
-    models of several features, it shows each prediction against its target.
+    For a classifier of two features, it shows the classes and where each is predicted, and with
+    other features and a softmax, which classes are taken for which. For other models of several
+    features, it shows each prediction against its target.
     """
     study = Study(model, X, y)
     (axes,) = panels_for(ax)
-    if study.width == 1:
+    if study.width == 2 and Classifier.fits(study):
+        draw_regions(axes, study)
+    elif len(study.objective.targets) > 1 and Classifier.fits(study):
+        draw_confusion(axes, study)
+        return finish(axes, path)
+    elif study.width == 1:
         draw_line_fit(axes, study, history)
-    elif study.width == 2 and study.objective.classifies:
-        draw_classes(axes, study)
     else:
         draw_against_targets(axes, study)
     legend_above(axes)
@@ -58,8 +63,8 @@ def plot_fit(
 
 def plot_cost(
     model: Module,
-    X: ArrayLike,
-    y: ArrayLike,
+    X: Data,
+    y: Data,
     history: History | None = None,
     *,
     loss: Loss | None = None,
@@ -96,8 +101,8 @@ def _thin_out(steps: Array) -> Array:
 
 def plot_rates(
     model: Module,
-    X: ArrayLike,
-    y: ArrayLike,
+    X: Data,
+    y: Data,
     *,
     steps: int = 15,
     loss: Loss | None = None,
@@ -109,11 +114,11 @@ def plot_rates(
     `ax` is three axes, or one for all three curves.
     """
     study = Study(model, X, y, loss).before_training()
-    rates = study.rates()
+    rates = three_rates(study)
     panels = panels_for(ax, len(rates))
     for (name, rate), (colour, marker), axes in zip(rates.items(), _RATE_LOOKS, cycle(panels)):
         title = f"{name}: lr = {number(rate)}"
-        costs = study.descend(rate, steps).costs
+        costs = run_at(study.cost, study.start, rate, steps).costs
         axes.plot(costs, color=colour, marker=marker, linestyle="-", markersize=5, label=title)
         label_steps(axes)
         if len(panels) == 1:
@@ -142,7 +147,11 @@ def plot_history(
     (axes,) = panels_for(ax)
     costs = np.array(history.costs)
     line_style = "o-" if len(costs) <= _MOST_MARKERS else "-"
-    axes.plot(costs, line_style, color=style.VALUE, linewidth=2)
+    axes.plot(costs, line_style, color=style.VALUE, linewidth=2, label="training")
+    if history.validation_costs:
+        held_out = history.validation_costs
+        axes.plot(held_out, line_style + "-", color=style.GRADIENT, linewidth=2, label="validation")
+        legend_above(axes)
     if costs.min() > 0 and costs.max() > _LOG_SCALE_RATIO * costs.min():
         axes.set_yscale("log")
     label_steps(axes)

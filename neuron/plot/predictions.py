@@ -14,10 +14,7 @@ from neuron.plot.study import Study
 _MOST_POINTS = 2000
 _MOST_RESIDUALS = 60
 _CROWDED_DATA = 100  # from this many points on, they are drawn small
-_CROWDED_CLASSES = 50  # the same, for a classifier's larger markers
 _FIRST_LINES, _LATER_LINES = 4, 4  # how many of a history's steps get a line
-_GRID_SIZE = 150  # points along each side, at which a classifier is asked
-_THRESHOLD = 0.5  # the probability that parts class 0 from class 1
 
 
 def draw_data(axes: Axes, study: Study, most_points: int) -> tuple[Array, Array]:
@@ -87,22 +84,3 @@ def draw_against_targets(axes: Axes, study: Study) -> None:
     predictions = study.predict(study.start, features)
     label = _rows_label(study, len(targets))
     axes.plot(targets, predictions, ".", color=style.VALUE, alpha=0.6, label=label)
-
-
-def draw_classes(axes: Axes, study: Study) -> None:
-    """For a classifier of two features: the points of each class, and where each is predicted."""
-    features, targets = study.some_rows(_MOST_POINTS)
-    is_class_1 = targets > _THRESHOLD
-    class_0, class_1 = features[:, ~is_class_1], features[:, is_class_1]
-    size = 4 if len(targets) >= _CROWDED_CLASSES else 8
-    axes.plot(*class_0, "o", color=style.VALUE, markersize=size, label="class 0")
-    axes.plot(*class_1, "^", color=style.GRADIENT, markersize=size, label="class 1")
-
-    across = np.linspace(*axes.get_xlim(), _GRID_SIZE)
-    upward = np.linspace(*axes.get_ylim(), _GRID_SIZE)
-    xs, ys = np.meshgrid(across, upward)
-    points = np.array([xs.ravel(), ys.ravel()])
-    probabilities = study.predict(study.start, points).reshape(xs.shape)
-    bands = [-1, _THRESHOLD, 2]  # the outer bounds lie beyond any probability
-    axes.contourf(xs, ys, probabilities, bands, colors=[style.VALUE, style.GRADIENT], alpha=0.12)
-    label_axes(axes, *study.feature_names)

@@ -188,7 +188,7 @@ def test_a_users_own_model():
     saddle = Curve(lambda x, a, b, c: a * b * x + c * x**2, 0, 0, 0)
     assert saddle.fit(D[0], [2, 4, 6, 8]).costs[-1] < 1e-20
     with pytest.warns(ConvergenceWarning, match="stuck"):
-        Curve(lambda x, a, b: (a * x + b).tanh() * 9, 50, 50).fit(*D)
+        Curve(lambda x, a, b: (a * x + b).tanh() * 9, 50, 50).fit(D[0], [30, 50, 70, 90])
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,93 @@
+"""Other forms of a loss, which its solvers need: as residuals, and with its kinks rounded off."""
+
+from __future__ import annotations
+
+from functools import partial, reduce
+
+from neuron.batch.program import Program, is_square
+from neuron.engine.core import Op, Value, add, div, mul
+from neuron.engine.functions import absolute, relu, sqrt
+from neuron.engine.many import dot_parts, largest, smallest, weighted_sum
+from neuron.engine.records import Function
+from neuron.engine.tape import Tape
+from neuron.engine.unknowns import Unknown, UnknownDatum, unknowns
+
+Operand = Value | float
+
+
+def residuals_of(program: Program) -> list[Operand] | None:
+    """What to square and add up to get the one output, or None if it is no such sum."""
+    degrees = program.degrees(program.parameters)
+    residuals: list[Operand] = []
+    waiting: list[tuple[Operand, Operand]] = [(1.0, program.outputs[0])]  # each with its weight
+    while waiting:
+        weight, term = waiting.pop()
+        if not isinstance(term, Value) and term == 0:  # where sum() starts
+            continue
+        if not isinstance(term, Value) or (not isinstance(weight, Value) and weight <= 0):
+            return None
+        if roots := _roots(term):
+            residuals += [sqrt(weight) * root for root in roots]
+        elif term.op is add:
+            waiting += [(weight, each) for each in term.inputs]
+        elif scaled := _scaled(term, degrees):
+            waiting.append((weight * scaled[0], scaled[1]))
+        else:
+            return None
+    return residuals or None
+
+
+def _roots(term: Value) -> list[Operand]:
+    """[e] for e², e·e, and so on for dot(e, e)."""
+    if is_square(term):
+        return [term.inputs[0]]
+    left, right, bias = dot_parts(term.inputs)
+    are_the_same = all(a is b for a, b in zip(left, right)) and not bias
+    return list(left) if term.op in (mul, weighted_sum) and are_the_same else []
+
+
+def _scaled(term: Value, degrees: dict[Value, int]) -> tuple[Operand, Operand] | None:
+    """`term` as a factor that no parameter changes, and what that multiplies."""
+    if term.op not in (mul, div):
+        return None
+    first, second = term.inputs
+    if not isinstance(second, Value) or degrees[second] == 0:
+        return (second if term.op is mul else 1 / second), first
+    is_fixed = not isinstance(first, Value) or degrees[first] == 0
+    return (first, second) if term.op is mul and is_fixed else None
+
+
+def with_rounded_kinks(tape: Tape, n_parameters: int, n_columns: int) -> Program:
+    """What `tape` does, with a piece of a parabola laid into the corner of each kink.
+
+    Each kink's radius is a new parameter. Further than that from the corner, nothing changes.
+    """
+    parameters = unknowns(n_parameters)
+    columns: list[Value] = [UnknownDatum() for _ in range(n_columns)]
+    radii: list[Value] = []
+
+    def filling(distance: Operand) -> Operand:
+        """What makes max(distance, 0) smooth, when it is added."""
+        if isinstance(distance, (float, UnknownDatum)):  # no parameter moves this kink
+            return 0.0
+        radii.append(Unknown())
+        return relu(radii[-1] - abs(distance)) ** 2 * (1 / (4 * radii[-1]))
+
+    def larger(a: Operand, b: Operand) -> Operand:
+        return largest(a, b) + filling(a - b)
+
+    def smaller(a: Operand, b: Operand) -> Operand:
+        return smallest(a, b) - filling(a - b)
+
+    forms: dict[Op, Function] = {
+        absolute: lambda operand: abs(operand) + 2 * filling(operand),
+        relu: lambda operand: largest(operand, 0.0) + filling(operand),  # slope ½ at the corner
+        largest: partial(_in_pairs, larger),
+        smallest: partial(_in_pairs, smaller),
+    }
+    outputs = tape.run(parameters + columns, lambda op: forms.get(op, op))
+    return Program(parameters + radii, columns, outputs)
+
+
+def _in_pairs(function: Function, *operands: Operand) -> Operand:
+    return reduce(function, operands)

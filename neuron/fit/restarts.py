@@ -1,0 +1,114 @@
+"""Trying other starts, when a model that can have several minima has ended in a poor one."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from functools import partial
+
+import numpy as np
+
+from neuron.data import Array
+from neuron.engine import NumericalError
+from neuron.fit.layered import Layered
+from neuron.fit.objective import LARGEST_CURVE, Objective, Point
+from neuron.fit.search import Search
+from neuron.fit.settling import descend
+from neuron.fit.survey import Survey
+
+# Shares that a fit leaves unexplained
+NO_BETTER_THAN_THE_MEAN = 0.999
+_POOR_FOR_A_CURVE, _POOR_FOR_A_TINY_NETWORK = 0.5, 0.1
+
+_TINY_NETWORK = 30  # parameters
+_SAMPLE = 500  # rows on which the starts are tried
+_BETTER = 0.99  # of what is unexplained: another start must leave less than this
+_NETWORKS_TRIED, _STEPS_OF_A_NETWORK = 10, 900
+_ROUNDS, _GUESSES, _GUESSES_TRIED, _STEPS_OF_A_GUESS = 3, 400, 8, 60
+
+Trial = tuple[Array, int, Callable[[Search], object]]  # a start, how many steps, and a solver
+
+
+def better_start(search: Search, layered: Layered | None) -> Point | None:
+    """A clearly lower point in another valley, if the fit is poor and there is one."""
+    objective, (theta, result) = search.objective, search.best
+    if objective.is_linear:
+        return None
+    poor, size = _POOR_FOR_A_CURVE, len(theta)
+    if objective.is_network:
+        poor = _POOR_FOR_A_TINY_NETWORK if size <= _TINY_NETWORK else NO_BETTER_THAN_THE_MEAN
+    left = objective.unexplained(theta, result[0])
+    if left < poor or (size > LARGEST_CURVE and not (layered and objective.is_network)):
+        return None
+
+    sample = Search(objective.on_rows(_SAMPLE), theta, steps=-1)
+    if layered and objective.is_network:
+        trials = _new_networks(sample, layered, _NETWORKS_TRIED if size <= _TINY_NETWORK else 1)
+    else:
+        trials = _guesses(sample)
+    _try_each(sample, trials, poor)
+    with suppress(NumericalError):
+        other = sample.best[0], objective(sample.best[0])
+        if objective.unexplained(theta, other[1][0]) < _BETTER * left:
+            return other
+    return None
+
+
+def _try_each(sample: Search, trials: Iterable[Trial], poor: float) -> None:
+    """Leave the lowest end in `sample`, and stop at the first that is not poor."""
+    objective = sample.objective
+    for start, steps, solve in trials:
+        trial = Search(objective, start, steps)
+        trial.attempt(solve)
+        if trial.lowest < sample.lowest:
+            sample.best = trial.best
+            if objective.unexplained(trial.best[0], trial.lowest) < poor / 2:
+                return
+
+
+def _new_networks(sample: Search, layered: Layered, count: int) -> Iterator[Trial]:
+    dice = np.random.default_rng(0)
+    for _ in range(count):
+        weights = layered.random_weights(dice)
+        yield sample.objective.start, _STEPS_OF_A_NETWORK, partial(layered.retrain, weights=weights)
+
+
+def _guesses(sample: Search) -> Iterator[Trial]:
+    """In each round, many guesses are ranked by their cost, and the best few are followed down."""
+    objective, dice = sample.objective, np.random.default_rng(0)
+    for _ in range(_ROUNDS):
+        guesses = _guess(objective, sample.best[0].astype(float), dice)
+        costs = np.array([objective.cost(guess) for guess in guesses])
+        for index in np.argsort(costs)[:_GUESSES_TRIED]:
+            with suppress(NumericalError):
+                objective(guesses[index])  # it needs a gradient too
+                yield guesses[index], _STEPS_OF_A_GUESS, lambda s: descend(s, Survey(objective))
+
+
+def _guess(objective: Objective, best: Array, dice: np.random.Generator) -> Array:
+    """Most parameters are a place, a width or a rate along x, a height of y, or a pure number."""
+    size = _GUESSES, len(best)
+
+    def pick(table: Array) -> Array:
+        return dice.choice(table.ravel(), size).astype(float)
+
+    def within(decades: float) -> Array:
+        return np.asarray(10 ** dice.uniform(-decades, decades, size))
+
+    width = pick(objective.features.std(axis=1, keepdims=True)).clip(np.finfo(float).tiny)
+    height = pick(objective.targets)
+    sign = dice.choice([1, 1, -1], size)
+    kinds = [
+        np.broadcast_to(best, size),
+        objective.start * within(2),
+        dice.normal(0, 2, size),
+        pick(objective.features),
+        width * within(1) / 3,
+        sign * 3 * within(1) / width,
+        height,
+        height - pick(objective.targets),
+        height * within(1) / width,
+    ]
+    if objective.is_network:
+        return np.asarray(dice.normal(0, 1, size) / np.where(dice.random(size) < 0.5, 1, width))
+    return np.choose(dice.integers(len(kinds), size=size), kinds)

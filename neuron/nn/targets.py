@@ -1,0 +1,142 @@
+"""Turning `y` into the numbers that a loss takes. For a classifier, that codes its labels."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from neuron.data import Array, Data, as_array, as_table, is_missing, require_finite
+from neuron.nn.rows import Output, require_outputs
+
+Label = str | int | bool
+_SUM_TO_ONE = 1e-6
+_MOST_LISTED = 10
+
+
+class Targets(NamedTuple):
+    table: Array  # a row for each example, and a column for each output
+    classes: list[Label] | None
+
+
+def targets_of(
+    y: Data, name: str, kind: Output, n_outputs: int, known: object, may_learn: bool = False
+) -> Targets:
+    """`known` is the model's `classes`. Only with `may_learn` can `y` bring others."""
+    classes = [*known] if isinstance(known, (list, tuple, np.ndarray)) else None
+    if kind is Output.SOFTMAX:
+        cells = _cells(y, name)
+        if cells.shape[1] > 1:
+            return Targets(_one_hot_rows(y, name, n_outputs), classes or [*range(n_outputs)])
+        classes, positions = _code(cells[:, 0], name, n_outputs, classes, may_learn)
+        table = np.zeros((len(positions), n_outputs))
+        table[np.arange(len(positions)), positions] = 1.0
+        return Targets(table, classes)
+    if kind is Output.SIGMOID and n_outputs == 1:
+        cells = _cells(y, name)
+        if cells.shape[1] == 1 and _has_text(cells):
+            classes, positions = _code(cells[:, 0], name, 2, classes, may_learn)
+            return Targets(positions[:, None] * 1.0, classes)
+        classes = classes or ([False, True] if cells.dtype == bool else [0, 1])
+    else:
+        classes = None
+    table = as_table(y, name)
+    require_outputs(n_outputs, table.shape[1])
+    return Targets(table, classes)
+
+
+def _cells(y: Data, name: str) -> Array:
+    cells = as_array(y, name)
+    if cells.dtype.kind in "US" and not isinstance(y, np.ndarray):  # NumPy makes NaN text too
+        return np.asarray(y, dtype=object).reshape(cells.shape)
+    return cells
+
+
+def _has_text(cells: Array) -> bool:
+    if cells.dtype == object:
+        return any(isinstance(cell, str) for cell in cells.flat)
+    return cells.dtype.kind in "UT"
+
+
+def _one_hot_rows(y: Data, name: str, n_outputs: int) -> Array:
+    table = as_table(y, name)
+    require_outputs(n_outputs, table.shape[1])
+    require_finite(table, name)
+    is_wrong = (table < 0).any(axis=1) | (abs(table.sum(axis=1) - 1) > _SUM_TO_ONE)
+    if is_wrong.any():
+        row = int(is_wrong.argmax())
+        raise ValueError(
+            f"a softmax needs labels, or rows of probabilities that add up to 1, but {name} is "
+            f"{table[row].tolist()} in row {row} (counting from 0)"
+        )
+    return table
+
+
+def _code(
+    cells: Array, name: str, count: int, known: list[Label] | None, may_learn: bool
+) -> tuple[list[Label], Array]:
+    """The `count` classes, and the position of each cell's among them."""
+    labels, positions = _distinct(cells, name)
+    if known is not None and may_learn and set(known).isdisjoint(labels):
+        known = None  # a new problem altogether
+    if known is None and not may_learn and set(labels) <= set(range(count)):
+        known = [*range(count)]  # before any fit, whole numbers can name the outputs
+    classes = labels if known is None else known
+    if len(classes) != count:
+        if len(classes) == 1:
+            raise ValueError(f"{name} has only one class, {classes[0]!r}: it takes two or more")
+        raise ValueError(
+            f"the model tells {count} classes apart, but {name if known is None else '.classes'} "
+            f"has {len(classes)} ({_some(classes)}): give it one softmax output for each class"
+        )
+    places = {label: place for place, label in enumerate(classes)}
+    for index, label in enumerate(labels):
+        if label not in places:
+            row = int((positions == index).argmax())
+            raise ValueError(
+                f"{name} has the label {label!r} in row {row} (counting from 0), which is not "
+                f"among the model's classes ({_some(classes)})"
+            )
+    return classes, np.array([places[label] for label in labels])[positions]
+
+
+def _distinct(cells: Array, name: str) -> tuple[list[Label], Array]:
+    """The sorted labels, and the position of each cell's among them."""
+    if not _has_text(cells):
+        numbers = as_table(cells, name)[:, 0]
+        require_finite(numbers, name)
+        if (numbers % 1).any():
+            row = int((numbers % 1 != 0).argmax())
+            raise ValueError(
+                f"a label is a whole number or text, but {name} is {numbers[row]:g} in row {row} "
+                "(counting from 0)"
+            )
+        found, positions = np.unique(cells, return_inverse=True)
+        return found.tolist() if found.dtype == bool else [*map(int, found)], positions
+    texts = cells.tolist()
+    for row, cell in enumerate(texts):
+        if not isinstance(cell, str):
+            fault = "a missing label" if is_missing(cell) else f"{cell!r} among its text labels"
+            raise ValueError(f"{name} has {fault} in row {row} (counting from 0)")
+    places = {str(label): place for place, label in enumerate(sorted(set(texts)))}
+    return [*places], np.array([places[text] for text in texts])
+
+
+def _some(classes: Sequence[Label]) -> str:
+    more = ", …" if len(classes) > _MOST_LISTED else ""
+    return ", ".join(map(repr, classes[:_MOST_LISTED])) + more
+
+
+def are_labels(targets: Array, name: str = "y") -> bool:
+    """Whether all are exactly 0 or 1. Raise if any cannot be a probability."""
+    if ((targets == 0) | (targets == 1)).all():
+        return True
+    outside = np.argwhere((targets < 0) | (targets > 1))
+    if len(outside):
+        row, column = outside[0]
+        raise ValueError(
+            f"a probability needs targets from 0 to 1, but {name} is {targets[row, column]:g} in "
+            f"row {row} (counting from 0): write the two classes as 0 and 1, or as text"
+        )
+    return False
