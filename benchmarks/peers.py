@@ -1,10 +1,10 @@
-"""neuron beside its peers: `python benchmarks/peers.py [graphs] [batches] [fits]`."""
+"""neuron beside its peers: `python benchmarks/peers.py [graphs] [batches] [fits] [curves]`."""
 
 import subprocess
 import sys
 from importlib import import_module
 
-GROUPS = "graphs", "batches", "fits"
+GROUPS = "graphs", "batches", "fits", "curves"
 
 if len(sys.argv) == 2:
     import_module(sys.argv[1]).run()

@@ -42,7 +42,8 @@ def show(seconds: float) -> str:
 
 def report(work: str, peer: str, ours: float, theirs: float, goal: float) -> None:
     ratio = theirs / ours
-    verdict = f"{ratio:.1f}×" + ("" if ratio >= goal else " (short)")
+    verdict = f"{ratio:.2g}×" if ratio < 1 else f"{ratio:.1f}×"
+    verdict += "" if ratio >= goal else " (short)"
     print(
         f"| {work} | {peer} | {show(theirs)} | {show(ours)} | {verdict} | {goal:g}× |", flush=True
     )

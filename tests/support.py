@@ -18,7 +18,7 @@ D = [1, 2, 3, 4], [3, 5, 7, 9]
 HOUSES = [800, 1200, 1500, 2100], [170, 240, 310, 420]
 LABELS = ["w\\", "<w> <b>", "w_{1}", "x<0", "\\nabla", "a & b", '"q"', "\\N", "&amp;", "]", "a:b|c"]
 # The losses and the parts of softmax have narrow domains, and tests of their own.
-OPERATIONS = [op for op in OPS.values() if op.size == 1 and op.name != "log_sum_exp"]
+OPERATIONS = [op for op in OPS.values() if op.size == 1 and op.name not in ("log_sum_exp", "shift")]
 
 
 def four_rows():

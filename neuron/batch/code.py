@@ -1,8 +1,8 @@
 """Writing a plan out as straight-line NumPy code that reuses a few buffers.
 
-The code defines `bind(n, dtype)`, which makes the buffers for n rows and returns
-`run(p, x, m, out)`. That takes the parameters p and the columns x, and fills `out`: with each
-output in each row, or with each output's sum over m.
+The code makes the buffers for `n` rows of `dtype`, and defines `run(p, x, m, out)`. That takes the
+parameters p and the columns x, and fills `out`: with each output in each row, or with each output's
+sum over m.
 """
 
 from __future__ import annotations
@@ -108,6 +108,8 @@ class Code:
         """Code for a block of these results."""
         self._has_blocks = True
         places = [self._places[ref] for ref in refs if isinstance(ref, Step)]
+        if not places:
+            return self._constant(refs)
         buffers = {place.buffer for place in places}
         if len(places) < len(refs) or len(buffers) > 1 or places[0].buffer.height is None:
             return f"np.array([{', '.join(map(self._one, refs))}])"
@@ -157,6 +159,7 @@ class Code:
         return self._one_or_stack(refs)
 
     def _write_weighted_sums(self, group: list[Step]) -> None:
+        group = sorted(group, key=lambda step: self._place_or_first(step.inputs[0]))
         parts = [dot_parts(step.inputs) for step in group]
         weights = [dict(zip(columns, numbers)) for numbers, columns, _ in parts]
         columns = sorted(weights[0], key=self._places.__getitem__)
@@ -164,6 +167,9 @@ class Code:
         if len(group) > 1:
             matrix += f".reshape({len(group)}, -1)"
         self._write_call(group, np.matmul, matrix, self._stack(columns))
+
+    def _place_or_first(self, ref: Ref) -> _Place:
+        return self._places[ref] if isinstance(ref, Step) else _Place(self._parameters, 0)
 
     def _write_means(self, means: list[Mean]) -> None:
         by_buffers: dict[tuple[_Buffer, _Buffer], dict[int, Mean]] = defaultdict(dict)
@@ -206,8 +212,7 @@ class Code:
         setup += [f"{name} = {view}" for view, name in self._views.items()]
         body = ["X = np.asarray(x)"] if self._needs_table else []
         body += ["P[:] = p", *(line.code for line in self._lines)]
-        run = "\n        ".join(["def run(p, x, m, out):", *body])
-        return "\n    ".join(["def bind(n, dtype):", *setup, run, "return run"])
+        return "\n".join([*setup, "def run(p, x, m, out):", *(f"    {line}" for line in body)])
 
     def _share_buffers(self) -> list[str]:
         """A variable takes over the memory of one that is finished, so the work stays in cache."""

@@ -30,11 +30,16 @@ class Kernel:
         self.source = code.source
         self.chunk_rows = max(_FEWEST_ROWS, min(_MOST_ROWS, _CACHED_NUMBERS // code.tallest_block))
         self._mean, self._n_outputs = mean, len(program.outputs)
-        exec(code.source, code.constants)
-        self._bind = cast(Function, code.constants["bind"])
+        self._code, self._constants = compile(code.source, "<kernel>", "exec"), code.constants
         self._idle: dict[
             tuple[int, object], list[Function]
         ] = {}  # code with buffers, by their size
+
+    def _bind(self, rows: int, dtype: object) -> Function:
+        """The code, with buffers of its own."""
+        scope = self._constants | {"n": rows, "dtype": dtype}
+        exec(self._code, scope)
+        return cast(Function, scope.pop("run"))
 
     def run(self, parameters: Numbers, chunk: Columns, count: int) -> Array | None:
         """Each output in each row or, for a mean, its sum over `count`. None if NumPy failed."""

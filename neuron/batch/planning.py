@@ -7,9 +7,9 @@ mean is wanted is left as a product, for one `dot` to multiply and add up.
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -26,6 +26,7 @@ from neuron.engine.records import Function
 from neuron.engine.sums import find_sums
 
 BLOCK = 4  # fewer like steps than this are quicker one by one
+_LONG_SUM = 8  # single numbers: so are fewer additions than this
 
 
 @dataclass(eq=False, slots=True)
@@ -41,6 +42,7 @@ class Step:
 
 
 Ref = Step | float
+_Term = tuple[float, tuple[Ref, ...]]  # a sign, and one or two factors
 
 
 class Mean(NamedTuple):
@@ -116,6 +118,8 @@ class Plan:
                     return result
         if function is positive or (function is power and inputs[1] == 1):
             return inputs[0]
+        if function is multiply and inputs[1] == 1:
+            return inputs[0]
         if function is add and inputs[0] == 0:  # where sum() starts
             return inputs[1]
         if function is power and isinstance(inputs[1], float) and inputs[1] in (2, 3, 4):
@@ -127,7 +131,8 @@ class Plan:
         return self._steps[key]
 
     def _convert(self, node: Value, op: Op, inputs: list[Ref]) -> Ref:
-        if (total := self._as_weighted_sum(self._terms(node, inputs))) is not None:
+        terms = self._terms(node, inputs)
+        if len(terms) >= self._shortest_sum and (total := self._as_weighted_sum(terms)):
             return total
         if op.array is None:
             return self.call(OneByOne(op), *inputs)
@@ -136,12 +141,12 @@ class Plan:
         spy: _Spy = op.array(*[_Spy(self, each) for each in inputs])
         return spy.ref
 
-    def _terms(self, node: Value, inputs: list[Ref]) -> list[tuple[float, tuple[Ref, ...]]]:
+    def _terms(self, node: Value, inputs: list[Ref]) -> list[_Term]:
         """If `node` is a whole sum, the sign and the one or two factors of each term."""
         if node.op is weighted_sum:
             left, right, bias = dot_parts(inputs)
             return [(1.0, factors) for factors in [*zip(left, right), *zip(bias)]]
-        terms: list[tuple[float, tuple[Ref, ...]]] = []
+        terms: list[_Term] = []
         for sign, operand in self._sums.get(node, []):
             ref = self._ref(operand)
             is_only_here = isinstance(operand, Value) and self._uses[operand] == 1
@@ -151,7 +156,8 @@ class Plan:
                 terms.append((sign, (ref,)))
         return terms
 
-    def _as_weighted_sum(self, terms: list[tuple[float, tuple[Ref, ...]]]) -> Ref | None:
+    def _as_weighted_sum(self, terms: list[_Term]) -> Ref | None:
+        """The sum with matrix products for most of its terms, or None if there is no gain."""
         weights: dict[Ref, Ref] = {}  # of each column
         rest = []
         for sign, factors in terms:
@@ -160,14 +166,30 @@ class Plan:
             if sign > 0 and is_pair and others[0] not in weights:
                 weights[others[0]] = weight
             else:
-                rest.append((sign, factors))
-        if len(weights) < self._shortest_sum:
+                rest.append((sign, self._product(factors)))
+        parts = []
+        if len(weights) >= self._shortest_sum:
+            parts.append((1.0, self.call(matmul, *weights.values(), *weights)))
+        else:
+            rest += [(1.0, self._product((weight, column))) for column, weight in weights.items()]
+
+        # A penalty has a term for each parameter, which is the same in every row.
+        counts: dict[Ref, float] = defaultdict(float)
+        for sign, term in rest:
+            if isinstance(term, Step) and not term.per_row:
+                counts[term] += sign
+        if len(counts) >= _LONG_SUM:
+            parts.append((1.0, self.call(matmul, *counts.values(), *counts)))
+            rest = [(sign, term) for sign, term in rest if term not in counts]
+        if not parts:
             return None
-        total = self.call(matmul, *weights.values(), *weights)
-        for sign, factors in rest:
-            term = reduce(lambda a, b: self.call(multiply, a, b), factors)
+        total: Ref = 0.0
+        for sign, term in parts + rest:
             total = self.call(add if sign > 0 else subtract, total, term)
         return total
+
+    def _product(self, factors: Sequence[Ref]) -> Ref:
+        return self.call(multiply, *factors) if len(factors) > 1 else factors[0]
 
     def as_mean(self, ref: Ref) -> Mean:
         """Take out of the mean what is the same in every row, and leave the last product undone."""

@@ -42,12 +42,13 @@ class Replay:
     """The columns in `zeros` are taken to be 0 throughout."""
 
     def __init__(self, tape: Tape, n_parameters: int, n_columns: int, zeros: frozenset[int]):
-        self.tape, self._sizes, self._zeros = tape, (n_parameters, n_columns), zeros
+        self.tape, self.sizes, self._zeros = tape, (n_parameters, n_columns), zeros
         self.n_outputs = len(tape.outputs)
+        self._single: dict[int, Replay] = {}
 
     @cached_property
     def _program(self) -> Program:
-        parameters, columns = map(unknowns, self._sizes)
+        parameters, columns = map(unknowns, self.sizes)
         row = [0.0 if index in self._zeros else each for index, each in enumerate(columns)]
         return Program(parameters, columns, self.tape.run([*parameters, *row]))
 
@@ -72,7 +73,10 @@ class Replay:
 
     def output(self, index: int) -> Replay:
         """The replay of one output alone."""
-        return replay_of(self.tape._replace(outputs=(self.tape.outputs[index],)), *self._sizes)
+        if index not in self._single:
+            program = self._program
+            self._single[index] = self._of(program._replace(outputs=[program.outputs[index]]))
+        return self._single[index]
 
     @property
     def outputs(self) -> list[Value | float]:
@@ -113,8 +117,8 @@ class Replay:
     @cached_property
     def rounded(self) -> tuple[Replay, int]:
         """The same with its kinks rounded off, and how many: their radii follow the parameters."""
-        program = with_rounded_kinks(self.tape, *self._sizes)
-        return self._of(program), len(program.parameters) - self._sizes[0]
+        program = with_rounded_kinks(self.tape, *self.sizes)
+        return self._of(program), len(program.parameters) - self.sizes[0]
 
     def rows(self, parameters: Numbers, columns: Columns) -> Array:
         """Each output in each row, with shape (outputs, rows)."""
@@ -152,7 +156,12 @@ class Replay:
         return self._slope_kernel if task is Task.SLOPES else self._mean_kernel
 
     def _gather(self, task: Task, height: int, parameters: Numbers, columns: Columns) -> Array:
-        out = np.empty((height, len(columns[0])))
+        kernel, count = self._kernel(task), len(columns[0])
+        if count <= kernel.chunk_rows:  # as in `mean_and_grad`
+            whole = kernel.run(parameters, columns, count)
+            if whole is not None:
+                return whole.astype(float, copy=False)
+        out = np.empty((height, count))
         for rows, part in self._chunks(task, parameters, columns):
             out[:, rows] = part
         return out
@@ -187,7 +196,7 @@ class Replay:
             elif len(rows) > 1:
                 waiting += rows[len(rows) // 2 :], rows[: len(rows) // 2]
             else:
-                row = [column[0] for column in chunk][: self._sizes[1]]
+                row = [column[0] for column in chunk][: self.sizes[1]]
                 judged = self._by_engine(task, parameters, row, rows[0])
                 yield rows, judged / count if task is Task.MEAN else judged[:, None]
                 zeros = frozenset(index for index, number in enumerate(row) if number == 0)
@@ -196,7 +205,7 @@ class Replay:
                 rest = np.concatenate(waiting[::-1])
                 is_alike = np.all([columns[index][rest] == 0 for index in zeros], axis=0)
                 if is_alike.sum() >= _WORTH_COMPILING:
-                    variant = replay_of(self.tape, *self._sizes, zeros)
+                    variant = replay_of(self.tape, *self.sizes, zeros)
                     yield from variant.in_halves(task, parameters, columns, rest[is_alike])
                     waiting = [] if is_alike.all() else [rest[~is_alike]]
 

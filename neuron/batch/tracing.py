@@ -36,5 +36,5 @@ def require_repeatable(
         if trace(function, parameters, n_columns) != tape:
             raise TracingError(
                 "the function gave two different graphs for one row, so it cannot stand for all "
-                "rows: make layers in __init__, and pass random noise as a data column"
+                "rows: make layers and each Op once, outside it, and pass noise as a data column"
             )

@@ -85,7 +85,9 @@ def mark(graph: Graph, leaf: Value, answer: float | Value | str, anywhere: bool 
     facts = f"{slope} = {number(miss.truth)}, but your answer {yours}."
     lines = [f"Wrong: {slip or _other_fault(tried, graph)}."]
     lines.append(f"At {point}: {facts}" if point else facts)
-    if not slip and graph.size < _LARGEST_COMPARED:
+    # The rule of a user's own operation may print only the branch that it took.
+    is_printable = all(node.op and node.op.array for node in graph.inner)
+    if not slip and graph.size < _LARGEST_COMPARED and is_printable:
         there = graph.rebuild(miss.point)
         lines.append(f"Compare with {formula(grad(there[graph.root], [there[leaf]])[0])}")
     return Verdict(False, "\n".join(lines))

@@ -4,8 +4,8 @@ Arithmetic on a `Value` gives a new `Value` that remembers how it was made, so a
 leaves a graph behind. `backward` walks that graph from the result to the leaves, multiplying
 derivatives along each path and adding where paths meet.
 
-The imports handle bad input and edge cases, and can wait for a second reading. For speed,
-`shortcuts.py` puts twins in front of the operators and `backward`. They use these same rules.
+The imports handle bad input and edge cases, and can wait for a second reading. So can
+`shortcuts.py`, which does the usual cases of this file in fewer steps, by these same rules.
 """
 
 from __future__ import annotations
@@ -20,10 +20,10 @@ from neuron.engine.records import Function, Record, checked, or_nan
 from neuron.engine.zeros import Cuts
 
 
-class Value(NumberLike):
+class Value(NumberLike):  # which adds 2 * value, value.exp(), comparisons and printing
     """A number that remembers how it was computed. `backward()` fills in `.grad`."""
 
-    __slots__ = ("grad", "label", "op")
+    __slots__ = ("grad", "label", "op")  # NumberLike has the other three
 
     def __init__(self, data: float, label: str = "") -> None:
         self.data = finite(data)
@@ -54,7 +54,10 @@ class Value(NumberLike):
     def backward(self) -> None:
         """Add ∂self/∂leaf to each leaf's `.grad`, and set each inner node's to ∂self/∂node."""
         for node, gradient in all_finite(gradients(self)).items():
-            node.grad = gradient if node.op else node.grad + gradient
+            if node.op is None:
+                node.grad += gradient
+            else:
+                node.grad = gradient
 
 
 class Op(Record):
@@ -67,7 +70,7 @@ class Op(Record):
         self.arity = len(derivatives)
         self.text = self._checked_text(text)
 
-    @checked  # with no Value among the inputs, the result is a plain number too
+    @checked  # which refuses bad numbers, and gives a float if no input is a Value
     def __call__(self, *inputs: Value | float) -> Value:
         """The forward pass: compute the result, and have it remember where it came from."""
         numbers = tuple(map(number_of, inputs))
@@ -77,14 +80,14 @@ class Op(Record):
         result.numbers = numbers
         return result
 
-    def arrows(self, inputs: Sequence[object], numbers: Sequence[object]) -> Arrows:
+    def arrows(
+        self, inputs: Sequence[object], numbers: Sequence[object]
+    ) -> Iterator[tuple[Value, float]]:
         """Each input that is a Value, with its local derivative ∂result/∂input at `numbers`."""
         for source, derivative in zip(inputs, self.derivatives):
             if isinstance(source, Value):
                 yield source, or_nan(derivative, numbers)
 
-
-Arrows = Iterator[tuple[Value, float]]
 
 # fmt: off
 #         name   function            ∂/∂x                 ∂/∂y
@@ -93,9 +96,14 @@ sub = Op("sub", lambda x, y: x - y, lambda x, y: 1.0,    lambda x, y: -1.0,     
 mul = Op("mul", lambda x, y: x * y, lambda x, y: y,      lambda x, y: x,          text="{0}·{1}")
 div = Op("div", lambda x, y: x / y, lambda x, y: 1 / y,  lambda x, y: -x / y / y, text="{0} / {1}")
 neg = Op("neg", lambda x: -x,       lambda x: -1.0,                               text="−{0}")
-power = Op("pow", math.pow,         lambda x, y: y * x ** (y - 1),
-                                                   lambda x, y: times_log(x**y, x), text="{0}^{1}")
 # fmt: on
+power = Op(
+    "pow",
+    math.pow,
+    lambda x, y: y * x ** (y - 1),
+    lambda x, y: times_log(x**y, x),  # xʸ·log(x)
+    text="{0}^{1}",
+)
 
 
 def walk(result: Value) -> list[Value]:
@@ -119,7 +127,7 @@ def walk(result: Value) -> list[Value]:
 def gradients(result: Value) -> dict[Value, float]:
     """The backward pass: ∂result/∂node for every node of a graph."""
     nodes = walk(result)
-    cuts = Cuts(nodes)  # nothing flows through a product with a plain 0
+    cuts = Cuts(nodes)  # nothing flows back through "times 0", not even an infinite slope
     gradient = dict.fromkeys(nodes, 0.0)
     gradient[result] = 1.0
     for node in reversed(nodes):  # all that use a node come first, so its gradient is whole

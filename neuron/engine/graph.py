@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 
-from neuron.engine.core import Arrows, Op, Value, gradients, walk
+from neuron.engine.core import Op, Value, gradients, walk
 from neuron.engine.faults import all_finite, remembered
 from neuron.engine.folding import fold
 from neuron.engine.reals import finite
@@ -47,7 +47,7 @@ class Graph:
     def cuts(self) -> Cuts:
         return Cuts(self.nodes)
 
-    def arrows(self, node: Value) -> Arrows:
+    def arrows(self, node: Value) -> Iterator[tuple[Value, float]]:
         """The inputs to which `node` passes a gradient, with the local derivatives."""
         if node.op is not None:
             for source, local in node.op.arrows(node.inputs, node.numbers):
@@ -65,7 +65,8 @@ class Graph:
         known: dict[tuple[object, ...], int] = {}
 
         def shape(node: Value, op: Op, inputs: list[int | float]) -> int:
-            key = op.text, *[0 if isinstance(each, float) else each for each in inputs]
+            look = op.text if op.array else op  # a user may have two that print alike
+            key = look, *[0 if isinstance(each, float) else each for each in inputs]
             return known.setdefault(key, len(known) + 1)
 
         return fold(self.nodes, dict.fromkeys(self.leaves, 0), shape)

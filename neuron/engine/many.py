@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import math
 import operator
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import reduce
 from typing import Any
 
 import numpy as np
 
 from neuron.engine import stable, zeros
-from neuron.engine.core import Arrows, Op, Value
+from neuron.engine.core import Op, Value
 from neuron.engine.functions import built_in, compare, exp
 from neuron.engine.records import Function
 from neuron.engine.shortcuts import quick_node
@@ -42,7 +42,9 @@ class Variadic(Op):
         items = [self._item.format(f"{{{position}}}") for position in range(count)]
         return self.text.format(self._joint.join(items))
 
-    def arrows(self, inputs: Sequence[object], numbers: Sequence[object]) -> Arrows:
+    def arrows(
+        self, inputs: Sequence[object], numbers: Sequence[object]
+    ) -> Iterator[tuple[Value, float]]:
         (slopes,) = self.derivatives
         for source, slope in zip(inputs, slopes(*numbers)):
             if isinstance(source, Value):
@@ -85,24 +87,26 @@ def dot(
     return quick_node(weighted_sum, tuple(operands))
 
 
-def _shares(extreme: Op, direction: int, numbers: Sequence[Operand]) -> list[Operand]:
+def _shares(extreme: Op, beats: Function, numbers: Sequence[Operand]) -> list[Operand]:
     """The slope goes to the input that wins, and a tie splits it evenly."""
     if len(numbers) == 2:  # the same as below, in a form that is shorter to print
-        lead = direction * compare(*numbers)
+        lead = beats(*numbers)
         return [(1 + lead) / 2, (1 - lead) / 2]
     best = extreme(*numbers)
-    wins = [1 + direction * compare(each, best) for each in numbers]
+    wins = [1 + beats(each, best) for each in numbers]
     winners = reduce(operator.add, wins)
     return [win / winners for win in wins]
 
 
 largest: Variadic = built_in(
-    Variadic("maximum", lambda *x: max(x), lambda *x: _shares(largest, 1, x)),
+    Variadic("maximum", lambda *x: max(x), lambda *x: _shares(largest, compare, x)),
     lambda *x: reduce(np.maximum, x),
     is_piecewise=True,
 )
 smallest: Variadic = built_in(
-    Variadic("minimum", lambda *x: min(x), lambda *x: _shares(smallest, -1, x)),
+    Variadic(
+        "minimum", lambda *x: min(x), lambda *x: _shares(smallest, lambda a, b: compare(b, a), x)
+    ),
     lambda *x: reduce(np.minimum, x),
     is_piecewise=True,
 )
@@ -136,7 +140,7 @@ log_sum_exp: Variadic = built_in(
         item="exp({0})",
         joint=" + ",
     ),
-    lambda *x: np.log(reduce(np.add, map(np.exp, x))),
+    stable.log_sum_exp_of_shifted_columns,
 )
 # exp under another name, by which `log` knows to hand back its input.
 from_log_probability = built_in(Op("softmax", math.exp, exp, text="exp({0})"), np.exp)

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import math
-import pkgutil
 import sys
 from collections.abc import Callable, Iterable, Sequence
 from functools import wraps
+from importlib import import_module
 from string import Formatter
 from typing import TYPE_CHECKING, Any, SupportsIndex, TypeVar, cast
 
@@ -82,12 +82,16 @@ class Record:
             home = sys.modules.get(getattr(function, "__module__", ""))
             for name, thing in getattr(home, "__dict__", {}).items():
                 if thing is self:
-                    return pkgutil.resolve_name, (f"{function.__module__}:{name}",)
+                    return _found_in, (function.__module__, name)
         return super().__reduce_ex__(protocol)
 
 
 def _built_in_named(name: str) -> Record:
     return OPS[name]
+
+
+def _found_in(module: str, name: str) -> object:
+    return getattr(import_module(module), name)
 
 
 def _literal(text: object) -> str:

@@ -1,6 +1,7 @@
 """Forms of the functions that stay finite and exact far out, each on a float and on a column."""
 
 import math
+from functools import reduce
 
 import numpy as np
 from numpy.typing import NDArray
@@ -81,3 +82,11 @@ def log_sum_exp(*numbers: float) -> float:
     terms = [math.exp(each - largest) for each in numbers]
     # The largest term is 1. Taking it out keeps the digits of the others, however small.
     return largest + math.log1p(math.fsum([*terms, -1.0]))
+
+
+def log_sum_exp_of_shifted_columns(*columns: Column) -> Column:
+    """For columns whose largest number in each row is 0, as `softmax` leaves them."""
+    ones = [(column == 0) * 1.0 for column in columns]  # where a term is exactly 1
+    others = reduce(np.add, [np.exp(column) - one for column, one in zip(columns, ones)])
+    logarithm: Column = np.log1p(others + (reduce(np.add, ones) - 1))
+    return logarithm

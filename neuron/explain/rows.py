@@ -32,7 +32,7 @@ def find_rows(graph: Graph) -> Rows | None:
 
 
 def _like_terms(graph: Graph, total: Sum) -> Rows | None:
-    """The terms that have the shape of another, and the commonest sign."""
+    """The terms that have the commonest shape and sign."""
     kinds = {
         operand: (sign, graph.shapes[operand])
         for sign, operand in total.terms
@@ -41,8 +41,8 @@ def _like_terms(graph: Graph, total: Sum) -> Rows | None:
     counts = Counter(kinds.values())
     if max(counts.values(), default=0) < 2:
         return None
-    (((sign, _), _),) = counts.most_common(1)
-    alike = {term: None for term, kind in kinds.items() if counts[kind] > 1 and kind[0] == sign}
+    commonest = max(counts, key=counts.__getitem__)
+    sign, alike = commonest[0], {term: None for term, kind in kinds.items() if kind == commonest}
     others = [term for term in total.terms if term.operand not in alike]
     return Rows(total.totals, list(alike), sign, others, len(alike))
 

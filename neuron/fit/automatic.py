@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import copy
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -56,9 +56,8 @@ def fit(objective: Objective, steps: int | None, validation: Objective | None) -
 
 def lowest_near(objective: Objective, theta: Array) -> Array:
     """Where a short default fit from `theta` would end. Nothing is changed."""
-    objective = copy.copy(objective)
-    objective.is_untouched &= np.array_equal(theta, objective.start)
-    objective.start = theta
+    is_untouched = objective.is_untouched and np.array_equal(theta, objective.start)
+    objective = replace(objective, start=theta, is_untouched=is_untouched)
     search = Search(objective, theta, _STEPS_OF_A_LOOK)
     search.attempt(partial(_from_the_start, layered=_layered(objective)))
     return search.best[0]

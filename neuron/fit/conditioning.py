@@ -6,7 +6,7 @@ the features and whitening them (undoing their scales and correlations) makes it
 
 from __future__ import annotations
 
-import copy
+from dataclasses import replace
 
 import numpy as np
 
@@ -78,9 +78,7 @@ def shrunk(objective: Objective) -> Objective:
         return objective
     means, factor = moments(objective.table)
     offsets = factor.T * np.sqrt(size)
-    small = copy.copy(objective)
-    small.table = np.hstack([means[:, None] + offsets, means[:, None] - offsets])
-    return small
+    return replace(objective, table=np.hstack([means[:, None] + offsets, means[:, None] - offsets]))
 
 
 class Whitening:

@@ -15,7 +15,8 @@ SEPARABLE = (
     "the feature that gives them away, or penalize the weights in the loss"
 )
 _SURE = 11.5  # a logit this large is a probability within 1e-5 of 0 or 1
-_FIRST_LOOK = 4  # rows for each parameter: so few often settle the matter
+_FAR_FROM_ROUNDING = 1e-9
+_FIRST_LOOK = 4  # margins for each parameter: so few often settle the matter
 _MOST_SLOPES = 2 * 10**7  # held at once
 _ROWS_FOR_A_SPREAD = 200
 _NO_SPREAD = 1e-6  # of the targets' own
@@ -43,10 +44,18 @@ def is_separable(objective: Objective, theta: Array) -> bool:
     rows = np.flatnonzero(contested)
     if not len(rows):
         return True
-    few = rows[:: 1 + len(rows) // (_FIRST_LOOK * len(theta))]
-    if margins.rank(few, is_open) >= margins.most:
+    few = rows[:: 1 + len(rows) * len(z) // (_FIRST_LOOK * len(theta))]
+    if _plain_rank(margins.slopes(few, is_open)) >= margins.most:
         return False
-    return margins.rank(rows, is_open) < margins.rank(np.arange(objective.rows), is_open | True)
+    everywhere = margins.slopes(np.arange(objective.rows), np.ones_like(is_open))
+    return Whitening(margins.slopes(rows, is_open), False).rank < Whitening(everywhere, False).rank
+
+
+def _plain_rank(slopes: Array) -> int:
+    """How many directions stand far out from rounding. It is quick, and may miss some."""
+    units = slopes / np.hypot.reduce(slopes, axis=1, keepdims=True).clip(np.finfo(float).tiny)
+    products = units @ units.T if len(units) <= units.shape[1] else units.T @ units
+    return int((np.linalg.eigvalsh(products) > _FAR_FROM_ROUNDING).sum())
 
 
 class _Margins:
@@ -58,8 +67,8 @@ class _Margins:
         if objective.is_softmax and objective.shape:
             self.most -= len(theta) // logits.n_outputs  # all the logits can move together
 
-    def rank(self, rows: Array, is_open: Array) -> int:
-        """How many directions of the parameters change an open margin in these rows."""
+    def slopes(self, rows: Array, is_open: Array) -> Array:
+        """A column for each open margin in these rows, with its slope for each parameter."""
         count, objective = self._logits.n_outputs, self._objective
         rows = rows[:: 1 + len(rows) * count * len(self._theta) // _MOST_SLOPES]
         features = objective.features[:, rows].astype(float)
@@ -68,7 +77,7 @@ class _Margins:
         if objective.is_softmax:
             own_class = objective.targets[:, rows].argmax(axis=0)
             slopes -= slopes[own_class, :, np.arange(len(rows))].T
-        return Whitening(slopes.transpose(1, 0, 2)[:, is_open[:, rows]], bias=False).rank
+        return np.asarray(slopes.transpose(1, 0, 2)[:, is_open[:, rows]])
 
 
 def is_stuck(objective: Objective, theta: Array) -> bool:

@@ -17,13 +17,14 @@ from neuron.fit.objective import LARGEST_CURVE, LossKind, Objective, Point, Shap
 from neuron.fit.optimizers import Adam
 from neuron.fit.search import Search
 from neuron.fit.settling import is_settled, settle
-from neuron.fit.survey import NOTICEABLE, Survey
+from neuron.fit.survey import NOTICEABLE, SMALL_MOVE, Survey
 
 _UNBOUNDED = ("linear", "relu")  # outputs that are in the unit of the targets
 _FAR_FROM_ZERO = 8  # spreads: the level of such a feature is subtracted
 _SMALL_TABLE = 2000  # numbers: extra digits and an extra step cost little here
 # The shortest step that is worth taking, as a share of the targets' size.
 _TOLERANCE, _TOLERANCE_OF_A_LINE, _LEAST_TOLERANCE = 1e-12, 7e-15, 4e-18
+_TOLERANCE_OF_A_SOFTMAX = 1e-9  # only its probabilities mean something, and not its weights
 _TOLERANCE_IN_ANY_UNIT = 1e-14  # with a user's loss, the outputs need not be in the unit of y
 
 _ADAM_STEPS, _ADAM_RATE = 600, 0.03
@@ -47,6 +48,8 @@ class Layered:
         self._tolerance = _TOLERANCE * self._size
         if objective.loss is LossKind.OTHER:
             self._tolerance = _TOLERANCE_IN_ANY_UNIT * min(self._size, 1)
+        elif objective.is_softmax:
+            self._tolerance = _TOLERANCE_OF_A_SOFTMAX
         inputs = [objective.width, *shape.sizes][-2]
         self._last_layer = shape.sizes[-1] * (inputs + 1 if shape.bias else inputs)
 
@@ -102,9 +105,10 @@ class Layered:
     def _is_at_the_bottom(self, search: Search, coordinates: Coordinates) -> bool:
         """A bowl lies above its tangent, so there the slope bounds what any small move can gain."""
         gradient = coordinates.gradient(search.best[1][1:])
-        slope, typical_error = math.sqrt(gradient.dot(gradient)), math.sqrt(2 * abs(search.lowest))
+        slope = math.sqrt(gradient.dot(gradient))
+        small_move = math.sqrt(2 * SMALL_MOVE * abs(search.lowest))
         is_exact = slope <= _TOLERANCE * self._size
-        return is_exact or slope * typical_error <= NOTICEABLE * search.lowest
+        return is_exact or slope * small_move <= NOTICEABLE * search.lowest
 
     def _try_a_plain_start(self, search: Search) -> None:
         """Begin somewhere that is not on a flat or straight stretch of the cost, if it is lower."""

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-import copy
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from enum import Enum
 from functools import cached_property
 from typing import Literal, NamedTuple
@@ -59,6 +58,8 @@ class Objective:
     is_softmax: bool
     has_hidden_units: bool
     is_untouched: bool  # its weights are still the random ones that it was made with
+
+    _yardstick: tuple[float, float] | None = field(default=None, init=False)
 
     def __call__(self, theta: Array) -> Array:
         """The cost at the parameters `theta`, followed by its gradient."""
@@ -122,16 +123,21 @@ class Objective:
         """The same on at most that many rows: always the same ones, picked at random."""
         if self.rows <= most:
             return self
-        sample = copy.copy(self)
         chosen = np.random.default_rng(0).choice(self.rows, most, replace=False, shuffle=False)
-        sample.table = self.table[:, np.sort(chosen)]
-        return sample
+        return replace(self, table=self.table[:, np.sort(chosen)])
 
     def yardstick(self, theta: Array) -> tuple[float, float]:
         """The cost of perfect predictions, and how much more it costs to predict the targets' mean.
 
         Both are 0 for a loss that has no such scale.
         """
+        if self.is_penalized:
+            return self._measure_yardstick(theta)
+        if self._yardstick is None:
+            self._yardstick = self._measure_yardstick(theta)
+        return self._yardstick
+
+    def _measure_yardstick(self, theta: Array) -> tuple[float, float]:
         targets = self.targets.astype(float, copy=False)
         means = [np.broadcast_to(mean, self.rows) for mean in targets.mean(axis=1)]
         try:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -24,7 +25,7 @@ _TINY_NETWORK = 30  # parameters
 _SAMPLE = 500  # rows on which the starts are tried
 _BETTER = 0.99  # of what is unexplained: another start must leave less than this
 _NETWORKS_TRIED, _STEPS_OF_A_NETWORK = 10, 900
-_ROUNDS, _GUESSES, _GUESSES_TRIED, _STEPS_OF_A_GUESS = 3, 400, 8, 60
+_ROUNDS, _GUESSES, _GUESSES_TRIED, _STEPS_OF_A_GUESS = 4, 600, 8, 60
 
 Trial = tuple[Array, int, Callable[[Search], object]]  # a start, how many steps, and a solver
 
@@ -58,7 +59,10 @@ def _try_each(sample: Search, trials: Iterable[Trial], poor: float) -> None:
     """Leave the lowest end in `sample`, and stop at the first that is not poor."""
     objective = sample.objective
     for start, steps, solve in trials:
-        trial = Search(objective, start, steps)
+        try:
+            trial = Search(objective, start, steps)
+        except NumericalError:
+            continue
         trial.attempt(solve)
         if trial.lowest < sample.lowest:
             sample.best = trial.best
@@ -76,39 +80,50 @@ def _new_networks(sample: Search, layered: Layered, count: int) -> Iterator[Tria
 def _guesses(sample: Search) -> Iterator[Trial]:
     """In each round, many guesses are ranked by their cost, and the best few are followed down."""
     objective, dice = sample.objective, np.random.default_rng(0)
+    ranker = _between_the_rows(objective, dice)
     for _ in range(_ROUNDS):
         guesses = _guess(objective, sample.best[0].astype(float), dice)
-        costs = np.array([objective.cost(guess) for guess in guesses])
+        costs = np.array([ranker.cost(guess) for guess in guesses])
         for index in np.argsort(costs)[:_GUESSES_TRIED]:
-            with suppress(NumericalError):
-                objective(guesses[index])  # it needs a gradient too
-                yield guesses[index], _STEPS_OF_A_GUESS, lambda s: descend(s, Survey(objective))
+            yield guesses[index], _STEPS_OF_A_GUESS, lambda s: descend(s, Survey(objective))
+
+
+def _between_the_rows(objective: Objective, dice: np.random.Generator) -> Objective:
+    """With x moved a little, a wave that is too fast for the rows no longer seems to fit."""
+    table = objective.table.astype(float)
+    if objective.width == 1:
+        x = table[0]
+        spacing = np.ptp(x) / len(np.unique(x))
+        table[0] = np.clip(x + spacing * dice.uniform(-0.5, 0.5, len(x)), x.min(), x.max())
+    return replace(objective, table=table)
 
 
 def _guess(objective: Objective, best: Array, dice: np.random.Generator) -> Array:
     """Most parameters are a place, a width or a rate along x, a height of y, or a pure number."""
     size = _GUESSES, len(best)
-
-    def pick(table: Array) -> Array:
-        return dice.choice(table.ravel(), size).astype(float)
+    features, targets = objective.features.astype(float), objective.targets[0].astype(float)
+    which = dice.integers(objective.width, size=size)
+    width = np.where(np.ptp(features, axis=1) > 0, features.std(axis=1), 1.0)[which]
+    if objective.is_network:
+        return np.asarray(dice.normal(0, 1, size) / np.where(dice.random(size) < 0.5, 1, width))
 
     def within(decades: float) -> Array:
         return np.asarray(10 ** dice.uniform(-decades, decades, size))
 
-    width = pick(objective.features.std(axis=1, keepdims=True)).clip(np.finfo(float).tiny)
-    height = pick(objective.targets)
-    sign = dice.choice([1, 1, -1], size)
+    # Each guess is built around one row, and most often one that stands out.
+    level = np.median(targets)
+    interest = np.square(targets - level) + np.finfo(float).tiny
+    row = dice.choice(objective.rows, (_GUESSES, 1), p=interest / interest.sum())
     kinds = [
-        np.broadcast_to(best, size),
+        best,
         objective.start * within(2),
         dice.normal(0, 2, size),
-        pick(objective.features),
+        features[which, row],
         width * within(1) / 3,
-        sign * 3 * within(1) / width,
-        height,
-        height - pick(objective.targets),
-        height * within(1) / width,
+        dice.choice([3, 3, -3], size) * within(1) / width,
+        targets[row],
+        targets[row] - level,
+        level,
+        targets[row] * within(1) / width,
     ]
-    if objective.is_network:
-        return np.asarray(dice.normal(0, 1, size) / np.where(dice.random(size) < 0.5, 1, width))
     return np.choose(dice.integers(len(kinds), size=size), kinds)

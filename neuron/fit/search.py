@@ -71,7 +71,7 @@ class Search:
         """Run a solver. Tell whether it got to its end and reported success."""
         try:
             with np.errstate(all="ignore"):  # a trial step may overflow, and is then shortened
-                return bool(solve(self))
+                return solve(self) is True
         except Stop:
             return False
 

@@ -6,6 +6,7 @@ triangle of that matrix's QR factorization, which leads to the same steps and is
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator
 from contextlib import suppress
 
@@ -22,7 +23,7 @@ _MOST_TRIALS = 1500
 _TOLERANCE = 1e-15  # the least that SciPy takes
 # What a full step would gain, as a share of the cost. Below the first the cost is too flat to
 # judge a step by, and below the second the parameters have all their digits.
-_NEARLY_THERE, _THERE = 1e-8, 1e-21
+_NEARLY_THERE, _THERE = 1e-7, 1e-20
 _MOST_LAST_STEPS = 40
 _DAMPING = 1e-10  # keeps the axes finite where the data cannot tell two parameters apart
 
@@ -55,7 +56,7 @@ def least_squares(search: Search, by_sensitivity: bool) -> Array | None:
     def on_step(theta: Array) -> Array:
         """SciPy asks for the Jacobian at its start, and wherever it has accepted a step."""
         problem.residuals(theta)
-        if not np.array_equal(theta, start):
+        if theta.tobytes() != start.tobytes():
             search.step(problem.point())
         if problem.gain() <= _NEARLY_THERE:
             raise _Arrived
@@ -93,32 +94,32 @@ class _Problem:
         replay = objective.replay.residuals
         assert replay is not None
         self._outputs = [replay.output(index) for index in range(replay.n_outputs)]
-        self._table, self._size = objective.table, len(objective.start) + 1
+        self._rows, self._size = objective.rows, len(objective.start) + 1
+        self._chunks = [objective.table[:, at : at + _CHUNK] for at in range(0, self._rows, _CHUNK)]
+        self._residual_last = np.array([*range(1, self._size), 0])
         self._upper = np.triu(np.ones((self._size, self._size)))
         self.theta = np.full(self._size - 1, np.nan)
 
     def residuals(self, theta: Array) -> Array:
         """A few numbers that stand for all the residuals. They are infinite outside the domain."""
-        if not np.array_equal(theta, self.theta):
+        if theta.tobytes() != self.theta.tobytes():
             self.theta = theta.copy()
             try:
                 self.triangle = self._factorize(theta)
             except NumericalError:
                 self.triangle = np.full((self._size, self._size), np.inf)
-            if not np.isfinite(np.square(self.triangle).sum()):
+            if not math.isfinite(np.vdot(self.triangle, self.triangle)):
                 self.triangle = np.full((self._size, self._size), np.inf)
         return self.triangle[:, -1]
 
     def _factorize(self, theta: Array) -> Array:
-        rows = self._table.shape[1]
         parts = [
-            self._triangle_of(output.slopes(theta, self._table[:, start : start + _CHUNK]).T)
+            self._triangle_of(output.slopes(theta, chunk).take(self._residual_last, 0).T)
             for output in self._outputs
-            for start in range(0, rows, _CHUNK)
+            for chunk in self._chunks
         ]
-        stacked = np.concatenate(parts)
-        residuals_last = np.column_stack([stacked[:, 1:], stacked[:, 0]])
-        return np.asarray(self._triangle_of(residuals_last) / np.sqrt(rows))
+        whole = parts[0] if len(parts) == 1 else self._triangle_of(np.concatenate(parts))
+        return whole / math.sqrt(self._rows)
 
     def _triangle_of(self, matrix: Array) -> Array:
         from scipy.linalg.lapack import dgeqrf  # NumPy's own QR would copy the matrix twice
@@ -133,9 +134,9 @@ class _Problem:
 
     def gain(self) -> float:
         """The share of the cost that would be gone after a full step, were the model linear."""
-        squares = np.square(self.triangle[:, -1])
-        is_level = not (self.triangle[:, -1] @ self.triangle[:, :-1]).any()
-        return 0.0 if is_level else float(squares[:-1].sum() / squares.sum())
+        residuals = self.triangle[:, -1]
+        *slopes, cost = residuals.dot(self.triangle).tolist()
+        return float(residuals[:-1].dot(residuals[:-1]) / cost) if cost and any(slopes) else 0.0
 
     def axes(self) -> Array | None:
         jacobian = self.triangle[:-1, :-1]

@@ -9,7 +9,7 @@ from neuron.formula.binding import NAME, POWER
 from neuron.formula.notation import Notation, Piece
 from neuron.text import as_latex
 
-_SAME_IN_MATHS = re.compile(r"[A-Za-z0-9 ()+,./=-]")
+_SAME_IN_MATHS = re.compile(r"[A-Za-z0-9 ()+,./=|-]")
 
 
 class Latex(Notation):
@@ -45,7 +45,9 @@ class Latex(Notation):
         return Piece(rf"\left({piece.text}\right)" if is_tall else f"({piece.text})")
 
     def signs(self, text: str) -> str:
-        return re.sub(r"(?s)[A-Za-z][A-Za-z0-9_]+|.", lambda found: self._sign(found[0]), text)
+        return re.sub(
+            r"(?s)[A-Za-z][A-Za-z0-9_]+|\^[0-9]*|.", lambda found: self._sign(found[0]), text
+        )
 
     def _sign(self, text: str) -> str:
         """One word or one sign of an operation's text, which may be a user's."""
@@ -53,9 +55,14 @@ class Latex(Notation):
         known = {"·": times, "−": "-", "²": "^2", "³": "^3"}
         if text in known:
             return known[text]
+        if text.startswith("^"):
+            return "{}^" + (self.raised(text[1:]) if text[1:] else "")
         if len(text) > 1:
             return r"\operatorname{" + text.replace("_", r"\_") + "}"
         return text if _SAME_IN_MATHS.fullmatch(text) else self.words(text)
+
+    def raised(self, text: str) -> str:
+        return f"{{{text}}}"
 
     def fill(self, op: Op, inputs: Sequence[Piece]) -> Piece:
         first, last = inputs[0], inputs[-1]

@@ -56,6 +56,10 @@ class Notation:
         """A stretch of an operation's own text."""
         return printable(text).replace("·", self.times)
 
+    def raised(self, text: str) -> str:
+        """What follows a ^."""
+        return text
+
     def apply(self, op: Op, inputs: Sequence[Piece]) -> Piece:
         first, last = inputs[0], inputs[-1]
         if op.template(len(inputs)) == "{0}":
@@ -85,7 +89,8 @@ class Notation:
                 piece, is_first = inputs[position], index == 0 and not text
                 follows_a_sign = piece.negative and needed != ANY and not is_first
                 is_loose = piece.binding < needed
-                parts.append((self.bracket(piece) if is_loose or follows_a_sign else piece).text)
+                piece = self.bracket(piece) if is_loose or follows_a_sign else piece
+                parts.append(self.raised(piece.text) if text.endswith("^") else piece.text)
         whole = "".join(parts)
         return Piece(whole, binding_of(template), whole.startswith(self.minus))
 

@@ -9,7 +9,7 @@ from neuron.data import Array, Data, column_names, require_same_rows
 from neuron.fit.objective import Objective, table_of
 from neuron.nn.attributes import parts_of
 from neuron.nn.features import features_like
-from neuron.nn.losses import Loss, cross_entropy, kind_of, label_loss, log_loss
+from neuron.nn.losses import Loss, cross_entropy, kind_of, label_loss, log_loss, softmax_loss
 from neuron.nn.rows import USUAL_LOSS, Output
 from neuron.nn.targets import Label, are_labels, targets_of
 from neuron.nn.traced import Traced
@@ -58,11 +58,17 @@ def _bind(
     may_learn: bool = False,
 ) -> Bound:
     traced = Traced(model, features)
-    targets = targets_of(data[1], words[1], traced.kind, traced.n_outputs, classes, may_learn)
+    targets = targets_of(
+        data[1], words[1], traced.kind, traced.predictor.n_outputs, classes, may_learn
+    )
     require_paired(*data, (len(features), len(targets.table)), words)
     table = table_of(features, targets.table, names, words)
-    chosen = _choose_loss(traced, loss, targets.table, words[1])
-    replay = traced.loss(chosen, targets.table)
+    chosen = _choose_loss(traced, loss)
+    replay = traced.loss(
+        _quickest_form(chosen, traced.kind, targets.table, words[1]), targets.table
+    )
+    if may_learn:
+        traced.require_trainable()
     if not replay.degree:
         raise ValueError("no parameter affects the cost: keep Values and layers as attributes")
     objective = Objective(
@@ -83,7 +89,7 @@ def _bind(
     return Bound(objective, targets.classes)
 
 
-def _choose_loss(traced: Traced, loss: Loss | None, targets: Array, name: str) -> Loss:
+def _choose_loss(traced: Traced, loss: Loss | None) -> Loss:
     chosen = USUAL_LOSS[traced.kind] if loss is None else loss
     if traced.shape and traced.kind is Output.NUMBERS and chosen in (log_loss, cross_entropy):
         wanted = "sigmoid" if chosen is log_loss else "softmax"
@@ -92,7 +98,13 @@ def _choose_loss(traced: Traced, loss: Loss | None, targets: Array, name: str) -
         )
     if chosen is cross_entropy and traced.kind is Output.SIGMOID:
         raise ValueError("cross_entropy is for a softmax output: for a sigmoid, use log_loss")
-    return label_loss if chosen is log_loss and are_labels(targets, name) else chosen
+    return chosen
+
+
+def _quickest_form(loss: Loss, kind: Output, targets: Array, name: str) -> Loss:
+    if loss is log_loss and are_labels(targets, name):
+        return label_loss
+    return softmax_loss if loss is cross_entropy and kind is Output.SOFTMAX else loss
 
 
 def _has_layers(model: Module) -> bool:

@@ -1,14 +1,15 @@
 """The loss of one prediction. A cost J is the mean of a loss over the rows."""
 
 from collections.abc import Callable, Iterable, Sequence
+from functools import reduce
 from typing import Any
 
 import numpy as np
 
 from neuron.engine import NumericalError, Op, Value, dot, maximum, minimum
 from neuron.engine.composite import composite
-from neuron.engine.functions import built_in, log, sigmoid, softplus, step
-from neuron.engine.many import from_log_probability
+from neuron.engine.functions import built_in, exp, log, sigmoid, softplus, step
+from neuron.engine.many import Variadic, from_log_probability, largest, logits_behind
 from neuron.engine.reals import as_float
 from neuron.fit.objective import LossKind
 
@@ -75,6 +76,16 @@ def cross_entropy(
     return _weighted_surprise(probabilities, weights)
 
 
+def softmax_loss(probabilities: Sequence[Value], targets: Sequence[Value]) -> Value:
+    """`cross_entropy` for a softmax and targets that are known to add up to 1, in fewer steps."""
+    logits = logits_behind(probabilities)
+    assert logits is not None
+    shift = _any_shift(*logits)
+    shifted = [logit - shift for logit in logits]
+    first, *others = map(exp, shifted)
+    return log(sum(others, first)) - dot(targets, shifted)
+
+
 def _weighted_surprise(probabilities: list[Any], weights: list[Any]) -> Value:
     # A term with no weight counts for 0, and its log need not even have a value.
     terms = [(p, y) for p, y in zip(probabilities, weights) if isinstance(y, Value) or y != 0]
@@ -102,6 +113,13 @@ def _require_probability(number: float) -> float:
 _probability = built_in(
     Op("probability", _require_probability, lambda p: 1.0, text="{0}"),
     lambda p: p + 0 * np.sqrt(p * (1 - p)),  # the root fails for any other number
+)
+
+
+# Any shift of the logits gives the same loss. So no gradient reaches it, and it passes none on.
+_any_shift = built_in(
+    Variadic("shift", largest.forward, lambda *_: (), text=largest.text),
+    lambda *x: reduce(np.maximum, x),
 )
 
 
@@ -140,6 +158,7 @@ _KINDS: dict[Loss, LossKind] = {
     log_loss: LossKind.LOG,
     label_loss: LossKind.LOG,
     cross_entropy: LossKind.LOG,
+    softmax_loss: LossKind.LOG,
 }
 
 

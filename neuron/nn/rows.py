@@ -13,7 +13,7 @@ from neuron.engine.conveniences import Datum
 from neuron.engine.functions import sigmoid
 from neuron.engine.many import logits_behind
 from neuron.engine.unknowns import TracingError
-from neuron.nn.losses import Loss, cross_entropy, half_mse, log_loss
+from neuron.nn.losses import Loss, cross_entropy, half_mse, log_loss, softmax_loss
 
 if TYPE_CHECKING:
     from neuron.nn.module import Module
@@ -98,8 +98,9 @@ def loss_of(outputs: Row, targets: Row, loss: Loss | None) -> Value:
         loss = USUAL_LOSS[output_kind(outputs)]
     elif not callable(loss):
         raise TypeError(f"loss must be a function such as neuron.mse, not {loss!r}")
+    takes_the_whole_row = loss is cross_entropy or loss is softmax_loss
     first, *others = (
-        [loss(outputs, targets)] if loss is cross_entropy else map(loss, outputs, targets)
+        [loss(outputs, targets)] if takes_the_whole_row else map(loss, outputs, targets)
     )
     total = sum(others, first)
     if not isinstance(total, Value):

@@ -70,7 +70,7 @@ def _one_hot_rows(y: Data, name: str, n_outputs: int) -> Array:
             f"a softmax needs labels, or rows of probabilities that add up to 1, but {name} is "
             f"{table[row].tolist()} in row {row} (counting from 0)"
         )
-    return table
+    return np.asarray(table / table.sum(axis=1, keepdims=True))  # to the last digit
 
 
 def _code(

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from functools import cached_property, lru_cache
+from functools import lru_cache, partial
 from typing import TYPE_CHECKING
 from weakref import WeakSet
 
@@ -16,12 +16,11 @@ from neuron.batch.tracing import ONE_AT_A_TIME, require_repeatable, trace
 from neuron.data import Array
 from neuron.engine import NumericalError, Value
 from neuron.engine.graph import Graph, walk_all
-from neuron.engine.unknowns import TracingError
+from neuron.engine.unknowns import TracingError, unknowns
 from neuron.fit.objective import LossKind, Shape, numbers_of
 from neuron.nn.attributes import path_text, values_in
 from neuron.nn.losses import Loss, kind_of
 from neuron.nn.rows import (
-    Output,
     Row,
     loss_of,
     output_kind,
@@ -35,15 +34,39 @@ if TYPE_CHECKING:
     from neuron.nn.module import Module
 
 OnRow = Callable[[Row], Sequence[Value]]
-_ROWS_CHECKED = 4
+Run = tuple[list[float], Sequence[Value]]  # a real row, and what the engine made of it
+_ROWS_CHECKED = 3
 _AGREEMENT, _ROUNDING = 1e-9, 1e-13  # shares of a result, and of each number on the way to it
 _REPEATABLE: WeakSet[Replay] = WeakSet()  # traces that came out alike many times over
 
 
 @lru_cache(maxsize=16)
-def _replays_for(shape: Shape, width: int) -> dict[object, Replay]:
-    """Models of one shape have the same traces, so these need not be made each time."""
-    return {}
+def _predictors_for(shape: Shape, width: int) -> list[Replay]:
+    """Models of one shape have the same trace, so the first one's is kept here for the others."""
+    return []
+
+
+@lru_cache(maxsize=32)
+def _built_in_loss(predictor: Replay, loss: Loss) -> Replay:
+    """A loss of ours does the same every time, so it can be put on top of a trace."""
+    n_parameters, width = predictor.sizes
+    parameters = unknowns(n_parameters)
+
+    def on_row(row: Row) -> list[Value]:
+        return [loss_of(predictor.tape.run([*parameters, *row[:width]]), row[width:], loss)]
+
+    columns = width + predictor.n_outputs
+    return replay_of(trace(on_row, parameters, columns), n_parameters, columns)
+
+
+def _judge(loss: Loss, parameters: list[Value], count: int) -> Replay:
+    tape = trace(lambda row: [loss_of(row[:count], row[count:], loss)], parameters, 2 * count)
+    return replay_of(tape, len(parameters), 2 * count)
+
+
+@lru_cache(maxsize=32)
+def _built_in_judge(loss: Loss, n_parameters: int, count: int) -> Replay:
+    return _judge(loss, unknowns(n_parameters), count)
 
 
 class Traced:
@@ -53,68 +76,45 @@ class Traced:
         self._model, self._features, self._width = model, features, features.shape[1]
         self.parameters = list(model.parameters())
         self.numbers = numbers_of(self.parameters)
-        self.shape = shape = shape_of(model, self.parameters)
-        self._known: dict[object, Replay] | None = None
-        if shape and all(isinstance(activation, str) for activation in shape.activations):
-            self._known = _replays_for(shape, self._width)
+        self.shape = shape_of(model, self.parameters)
+        self._runs: list[Run] = []  # of the function that was checked last
+        self.predictor = self._predictor()  # from the features to the outputs
+        self.kind = output_kind(self.predictor.outputs)
 
-    @cached_property
-    def predictor(self) -> Replay:
-        """From the features to the outputs."""
-        return self._replay("outputs", lambda row: outputs_of(self._model, row), [self._features])
-
-    @property
-    def n_outputs(self) -> int:
-        return self.predictor.n_outputs
-
-    @cached_property
-    def kind(self) -> Output:
-        return output_kind(self.predictor.outputs)
+    def _predictor(self) -> Replay:
+        on_row, shape = partial(outputs_of, self._model), self.shape
+        if shape is None or not all(isinstance(each, str) for each in shape.activations):
+            return self._checked(on_row, [self._features])
+        known = _predictors_for(shape, self._width)
+        if not known:
+            tape = trace(on_row, self.parameters, self._width)
+            known.append(replay_of(tape, len(self.parameters), self._width))
+        return known[0]
 
     def loss(self, loss: Loss, targets: Array) -> Replay:
         """From the features and the targets to one row's loss."""
-
-        def on_row(row: Row) -> list[Value]:
-            return [row_loss(self._model, row, self._width, loss)]
-
-        key = None if kind_of(loss) is LossKind.OTHER else loss
-        return self._replay(key, on_row, [self._features, targets], is_trained=True)
+        if kind_of(loss) is LossKind.OTHER:
+            one_loss = partial(row_loss, self._model, width=self._width, loss=loss)
+            return self._checked(lambda row: [one_loss(row)], [self._features, targets])
+        return _built_in_loss(self.predictor, loss)
 
     def judge(self, loss: Loss) -> Replay:
         """From the outputs and the targets to one row's loss."""
-        count = self.n_outputs
-        key = None if kind_of(loss) is LossKind.OTHER or self._known is None else ("judge", loss)
-        if self._known is not None and key in self._known:
-            return self._known[key]
-        tape = trace(
-            lambda row: [loss_of(row[:count], row[count:], loss)], self.parameters, 2 * count
-        )
-        return self._remember(key, replay_of(tape, len(self.parameters), 2 * count))
+        if kind_of(loss) is LossKind.OTHER:
+            return _judge(loss, self.parameters, self.predictor.n_outputs)
+        return _built_in_judge(loss, len(self.parameters), self.predictor.n_outputs)
 
-    def _remember(self, key: object, replay: Replay) -> Replay:
-        if self._known is not None and key is not None:
-            self._known[key] = replay
-        return replay
-
-    def _replay(
-        self, key: object, function: OnRow, tables: list[Array], is_trained: bool = False
-    ) -> Replay:
-        """With a `key`, the function is built in wherever the model is."""
-        if self._known is not None and key in self._known:
-            return self._known[key]
+    def _checked(self, function: OnRow, tables: list[Array]) -> Replay:
         width = sum(table.shape[1] for table in tables)
-        is_built_in = self._known is not None and key is not None
-        runs = [] if is_built_in else _run_on_some(function, tables)
-        if is_trained and len(runs) > 1:
-            self._require_trainable(runs[0][1], runs[1][1])
         tape = trace(function, self.parameters, width)
         replay = replay_of(tape, len(self.parameters), width)
-        if not is_built_in and replay not in _REPEATABLE:
+        if replay not in _REPEATABLE:
             require_repeatable(tape, function, self.parameters, width)
             _REPEATABLE.add(replay)
-        for row, results in runs:
+        self._runs = _run_on_some(function, tables)
+        for row, results in self._runs:
             self._require_same(replay, row, results)
-        return self._remember(key, replay)
+        return replay
 
     def _require_same(self, replay: Replay, row: list[float], results: Sequence[Value]) -> None:
         direct = [each.data if isinstance(each, Value) else float(each) for each in results]
@@ -135,8 +135,11 @@ class Traced:
             "an `if`, no random numbers, and no state that is kept from row to row"
         )
 
-    def _require_trainable(self, first: Sequence[Value], second: Sequence[Value]) -> None:
+    def require_trainable(self) -> None:
         """A Value that is in the graphs of two runs was there before them."""
+        if len(self._runs) < 2:
+            return
+        (_, first), (_, second), *_ = self._runs
         again = set(walk_all(second))
         lasting = [node for node in walk_all(first) if node in again]
         held = values_in(self._model)
@@ -156,8 +159,8 @@ class Traced:
                 )
 
 
-def _run_on_some(function: OnRow, tables: list[Array]) -> list[tuple[list[float], Sequence[Value]]]:
-    """A few real rows, two at least, each with what the engine makes of it."""
+def _run_on_some(function: OnRow, tables: list[Array]) -> list[Run]:
+    """A few rows, spread over the table. A lone row is run twice."""
     rows, runs = len(tables[0]), []
     count = max(2, min(rows, _ROWS_CHECKED))
     for turn in range(count):
