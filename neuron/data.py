@@ -11,10 +11,14 @@ import numpy as np
 from neuron.engine.reals import NumericalError, as_float
 
 Array = np.ndarray
-Data = Any  # numbers in rows, however they are held: these libraries share no type
+Data = object  # numbers in rows, however they are held: these libraries share no type
 
 
-def as_table(data: Data, name: str, columns: Sequence[int] | None = None) -> Array:
+def as_table(
+    data: Any,  # noqa: ANN401 - it is asked what it offers
+    name: str,
+    columns: Sequence[int] | None = None,
+) -> Array:
     """`data` with shape (rows, columns). A flat sequence is one column.
 
     `columns` picks some of a frame's, by position.
@@ -31,7 +35,7 @@ def as_table(data: Data, name: str, columns: Sequence[int] | None = None) -> Arr
 
 def _as_floats(data: Data, name: str) -> Array:
     if hasattr(type(data), "filled"):  # a masked array
-        data = data.astype(float).filled(np.nan)
+        data = np.ma.filled(np.ma.asarray(data, float), np.nan)
     table = as_array(data, name)
     if table.dtype.kind in "mM":
         raise TypeError(f"{name} holds dates or durations: convert them to numbers, such as days")
@@ -81,7 +85,7 @@ def require_finite(table: Array, name: str, column_names: Sequence[str] | None =
 
 def require_same_rows(tables: Mapping[str, object]) -> None:
     """Where pandas' row labels differ, only the user knows whether they or the order are meant."""
-    labelled: list[tuple[str, Data]] = [each for each in tables.items() if hasattr(each[1], "iloc")]
+    labelled: list[tuple[str, Any]] = [each for each in tables.items() if hasattr(each[1], "iloc")]
     for name, table in labelled[1:]:
         first_name, first = labelled[0]
         if len(first) == len(table) and not first.index.equals(table.index):
@@ -96,7 +100,7 @@ def is_frame(data: object) -> bool:
     return hasattr(data, "columns")
 
 
-def column_names(data: Data) -> list[str] | None:
+def column_names(data: Any) -> list[str] | None:  # noqa: ANN401 - it is asked what it offers
     """The names that a frame gives its columns, or a series its one."""
     if is_frame(data):
         # In pyarrow, `columns` are the contents.

@@ -8,7 +8,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from neuron import Value
+from neuron import Module, Value
 from neuron.engine import OPS
 from neuron.nn import losses  # noqa: F401 - it adds its operations to OPS
 
@@ -18,7 +18,11 @@ D = [1, 2, 3, 4], [3, 5, 7, 9]
 HOUSES = [800, 1200, 1500, 2100], [170, 240, 310, 420]
 LABELS = ["w\\", "<w> <b>", "w_{1}", "x<0", "\\nabla", "a & b", '"q"', "\\N", "&amp;", "]", "a:b|c"]
 # The losses and the parts of softmax have narrow domains, and tests of their own.
-OPERATIONS = [op for op in OPS.values() if op.size == 1 and op.name not in ("log_sum_exp", "shift")]
+OPERATIONS = [
+    op
+    for op in OPS.values()
+    if op.size == 1 and op.name not in ("log_sum_exp", "shift", "softmax_shift")
+]
 
 
 def four_rows():
@@ -29,6 +33,14 @@ def four_rows():
 def eggs(bias=1.0):
     w, x, b, y = Value(10, "w"), Value(3, "x"), Value(bias, "b"), Value(30, "y")
     return (w * x + b - y) ** 2 / 2, w, x, b, y
+
+
+class Curve(Module):
+    def __init__(self, function, *start):
+        self.function, self.p = function, [Value(each) for each in start]
+
+    def forward(self, x):
+        return self.function(x, *self.p)
 
 
 def values(model):

@@ -40,7 +40,7 @@ def test_imports_point_down_only():
 def test_training_loads_nothing_heavy():
     code = "import neuron, sys; neuron.Neuron().fit([1, 2], [1, 2]); print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], cwd=ROOT, text=True).split()
-    assert not {"graphviz", "matplotlib", "tabulate", "tqdm", "neuron.explain"} & {*loaded}
+    assert not {"graphviz", "scipy", "matplotlib", "tabulate", "tqdm", "neuron.explain"} & {*loaded}
 
 
 def test_every_public_name_is_in_the_manual():
@@ -48,3 +48,15 @@ def test_every_public_name_is_in_the_manual():
     for name in neuron.__all__:
         assert getattr(neuron, name).__doc__
         assert f"`{name}" in manual
+
+
+def test_the_core_stays_short():
+    assert len((ROOT / "neuron" / "engine" / "core.py").read_bytes().splitlines()) <= 150
+
+
+def test_a_folder_does_not_hide_the_function_of_its_name():
+    code = "import neuron.draw.render, neuron.check.slips, neuron.formula.parser, neuron"
+    code += (
+        "; print(all(map(callable, [neuron.draw, neuron.check, neuron.formula, neuron.explain])))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", code], cwd=ROOT).strip() == b"True"

@@ -7,6 +7,8 @@ from collections.abc import Callable
 from contextvars import ContextVar
 from typing import TYPE_CHECKING, Any, cast
 
+import numpy as np
+
 from neuron.engine.reals import as_float
 
 if TYPE_CHECKING:
@@ -18,9 +20,16 @@ OPS: dict[str, Op] = {}
 GUARD: ContextVar[Callable[[Value], None] | None] = ContextVar("guard", default=None)
 
 
-def method(name: str) -> Callable[..., Value]:
+def method(name: str) -> Callable[[Any], Value]:
     """The operation `name` as a method."""
-    return lambda self, *others: OPS[name](self, *others)
+    return lambda self: OPS[name](self)
+
+
+def _operator(name: str) -> Callable[[Any, Any], Any]:
+    """An array on the other side applies the operation to each of its elements."""
+    return lambda self, other: (
+        NotImplemented if isinstance(other, np.ndarray) else OPS[name](self, other)
+    )
 
 
 def _reflected(name: str) -> Callable[[Any, float], Value]:
@@ -122,20 +131,22 @@ class NumberLike(Functions):
 class Datum(Functions, float):  # type: ignore[misc]
     """A plain number that has a Value's methods, for a model that writes `x[0].sin()`."""
 
-    __add__: Any = method("add")
-    __sub__: Any = method("sub")
-    __mul__: Any = method("mul")
-    __truediv__: Any = method("div")
-    __pow__: Any = method("pow")
+    __add__: Any = _operator("add")
+    __sub__: Any = _operator("sub")
+    __mul__: Any = _operator("mul")
+    __truediv__: Any = _operator("div")
+    __pow__: Any = _operator("pow")
     __neg__: Any = method("neg")
 
     @property
     def data(self) -> float:
         return float(self)
 
-    def __array_wrap__(self, result: object, *_: object) -> object:
+    def __array_ufunc__(self, ufunc: object, kind: str, *inputs: object, **more: object) -> object:
         """Keep the methods on the result of `np.sin(x)`."""
-        return result if getattr(result, "ndim", 0) else Datum(as_float(result))
+        plain = [float(each) if isinstance(each, Datum) else each for each in inputs]
+        result = getattr(ufunc, kind)(*plain, **more)
+        return Datum(result) if isinstance(result, float) else result
 
 
 def number_of(operand: Value | float) -> float:

@@ -112,6 +112,13 @@ smallest: Variadic = built_in(
 )
 
 
+# The same as `largest`. But it makes no kink in a softmax, whose result no shift changes.
+_shift = built_in(
+    Variadic("softmax_shift", largest.forward, largest.derivatives[0], text=largest.text),
+    lambda *x: reduce(np.maximum, x),
+)
+
+
 def maximum(*values: Operand | Iterable[Operand]) -> Value:
     """The largest of several Values or numbers, or of one list of them."""
     return largest(*_listed(values))
@@ -154,7 +161,7 @@ def softmax(logits: Iterable[Operand]) -> list[Value]:
     if not any(isinstance(each, Value) for each in values):
         values = [Value(each) for each in values if not isinstance(each, Value)]
     # Shifting all the logits alike changes no probability, and keeps exp from overflowing.
-    shift = maximum(values)
+    shift = _shift(*values)
     shifted = [each - shift for each in values]
     total = log_sum_exp(*shifted)
     return [quick_node(from_log_probability, (each - total,)) for each in shifted]

@@ -75,6 +75,10 @@ class _RoundedCost:
 
     def find_radii(self, theta: Array, level: float) -> None:
         """Each kink has a unit of its own, so measure its radius by what it adds to the cost."""
-        for _ in range(_TRIES if len(self.radii) else 0):
+        if not len(self.radii):
+            return
+        for _ in range(_TRIES):
             factors = np.sqrt(level / len(self.radii) / self.added(theta))
             self.radii *= np.clip(factors, 1 / _LARGEST_FACTOR, _LARGEST_FACTOR)
+        has_no_effect = self.radii >= _LARGEST_FACTOR ** (_TRIES - 1)
+        self.radii[has_no_effect] = np.finfo(float).eps

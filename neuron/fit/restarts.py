@@ -85,7 +85,11 @@ def _guesses(sample: Search) -> Iterator[Trial]:
         guesses = _guess(objective, sample.best[0].astype(float), dice)
         costs = np.array([ranker.cost(guess) for guess in guesses])
         for index in np.argsort(costs)[:_GUESSES_TRIED]:
-            yield guesses[index], _STEPS_OF_A_GUESS, lambda s: descend(s, Survey(objective))
+            yield guesses[index], _STEPS_OF_A_GUESS, _descend_roughly
+
+
+def _descend_roughly(search: Search) -> None:
+    descend(search, Survey(search.objective), is_rough=True)
 
 
 def _between_the_rows(objective: Objective, dice: np.random.Generator) -> Objective:

@@ -27,7 +27,8 @@ def settle(search: Search, survey: Survey | None = None, rounds: int = _MOST_ROU
     return False
 
 
-def descend(search: Search, survey: Survey, is_first: bool = True) -> None:
+def descend(search: Search, survey: Survey, is_first: bool = True, is_rough: bool = False) -> None:
+    """A rough descent only shows where a start leads, and takes no care over kinks."""
     objective = search.objective
     if is_least_squares(objective):
         axes = least_squares(search, by_sensitivity=not is_first)
@@ -35,14 +36,13 @@ def descend(search: Search, survey: Survey, is_first: bool = True) -> None:
             survey.adopt(axes)
             if is_first:
                 return
-    if objective.is_network:  # its random start suits the parameters as they are
-        search.follow(islice(quasi_newton(search.cost, search.best, survey.coordinates), _STEPS))
-    elif _has_kinks(search):
-        search.follow(rounded_descent(objective, search.best, survey, _FROM_AFAR))
-    else:
+    if not objective.is_network:  # whose random start suits its parameters as they are
+        if _has_kinks(search) and not is_rough:
+            search.follow(rounded_descent(objective, search.best, survey, _FROM_AFAR))
+            return
         share = _FROM_AFAR if is_first else _FROM_CLOSE
         survey.look(search.cost, search.best, share * (abs(search.lowest) or 1.0))
-        search.follow(islice(quasi_newton(search.cost, search.best, survey.coordinates), _STEPS))
+    search.follow(islice(quasi_newton(search.cost, search.best, survey.coordinates), _STEPS))
 
 
 def is_settled(search: Search, survey: Survey) -> bool:

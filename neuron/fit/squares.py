@@ -119,7 +119,7 @@ class _Problem:
             for chunk in self._chunks
         ]
         whole = parts[0] if len(parts) == 1 else self._triangle_of(np.concatenate(parts))
-        return whole / math.sqrt(self._rows)
+        return np.asarray(whole / math.sqrt(self._rows))
 
     def _triangle_of(self, matrix: Array) -> Array:
         from scipy.linalg.lapack import dgeqrf  # NumPy's own QR would copy the matrix twice

@@ -8,7 +8,6 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from itertools import islice
-from typing import NamedTuple
 
 import numpy as np
 
@@ -30,7 +29,9 @@ _FLAT = 1e-2  # a curvature, where 1 is expected: below this, the direction need
 _FLATTEST = 1e-4  # what one pass can tell from 0
 _RUNGS, _LARGEST_RUNG = 16, 1e3  # strides tried along one direction, and the factor between two
 _NEAR_ENOUGH = 30  # times the bend that was aimed at, either way
-_REACH = 10  # times the largest parameter: where the cost is still level, it is flat
+_REACH = 10  # times a parameter: if the cost is still level that far out, it is flat
+_DRAG = 0.1  # the curvature that such a flat direction is given
+_STEADY = 0.01  # of a slope
 _STEPS_DOWNHILL = 30
 _ULPS = 4 * np.finfo(float).eps
 # Textbook descent comes to rest before the last digit. These are its rounding, and a share of the
@@ -64,12 +65,6 @@ def is_minimum(objective: Objective, theta: Array, moved: Sequence[int]) -> bool
     with np.errstate(all="ignore"):
         floor += noise_of(objective, point, _TEXTBOOK_BLUR)
         return survey.lower_nearby(objective, point, floor) is None
-
-
-class _Probe(NamedTuple):
-    stride: float
-    change: Array  # of the gradient, for each unit of the stride
-    is_level: bool  # however far one goes
 
 
 class Survey:
@@ -117,29 +112,32 @@ class Survey:
         if self._is_whole:
             directions = np.eye(size)
         else:
-            directions = self._dice.choice([-1.0, 1.0], (_RANDOM_DIRECTIONS, size)) / math.sqrt(
-                size
-            )
+            directions = self._dice.choice([-1, 1], (_RANDOM_DIRECTIONS, size)) / math.sqrt(size)
         ladder = _Ladder(cost, point, aim)
-        probes = [ladder.climb(coordinates.step(direction)) for direction in directions]
-        changes = np.array([coordinates.gradient(probe.change) for probe in probes], float)
-        changes = np.nan_to_num(changes, posinf=0.0, neginf=0.0)
+        steps = np.array([coordinates.step(direction) for direction in directions], float)
+        strides, changes = map(np.array, zip(*map(ladder.climb, steps)))
+        changes = np.array([coordinates.gradient(change) for change in changes], float)
+        changes[~np.isfinite(changes).all(axis=1)] = 0.0
         if not self._is_whole:
-            sizes = np.hypot.reduce(changes, axis=0) * math.sqrt(size / _RANDOM_DIRECTIONS)
-            if sizes.any():
-                self._turn = self._turn / np.sqrt(
-                    np.maximum(sizes, _FLATTEST * np.median(sizes[sizes > 0]))
-                )
+            self._rescale(changes)
             return ladder.lowest, False
 
-        stretch = np.array([probe.stride for probe in probes]) / ladder.first_stride
-        matrix = np.nan_to_num(stretch[:, None] * changes * stretch, posinf=0.0, neginf=0.0)
-        curvatures, axes = np.linalg.eigh((matrix + matrix.T) / 2)
-        self._turn = (self._turn * stretch) @ (
-            axes / np.sqrt(np.maximum(abs(curvatures), _FLATTEST))
-        )
-        is_resolved = (curvatures < _FLAT).sum() <= sum(probe.is_level for probe in probes)
-        return ladder.lowest, bool(is_resolved and (curvatures > -_FLAT).all())
+        stretch = strides / ladder.first_stride
+        matrix = stretch[:, None] * changes * stretch
+        # Where parameters can move together to no effect, a step would run off on mere rounding.
+        # So count the length of a move as a little curvature.
+        moves = strides[:, None] * steps
+        moves /= np.maximum(ladder.reach, abs(moves).max(axis=0))
+        curvatures, axes = np.linalg.eigh((matrix + matrix.T) / 2 + _DRAG * moves @ moves.T)
+        self._turn = (self._turn * stretch) @ (axes / np.sqrt(abs(curvatures).clip(_FLATTEST)))
+        return ladder.lowest, bool(curvatures[0] > _FLAT)
+
+    def _rescale(self, changes: Array) -> None:
+        """A parameter is as stiff as its slope changes in random directions."""
+        stiffness = np.hypot.reduce(changes, axis=0) * math.sqrt(len(self._turn) / len(changes))
+        if stiffness.any():
+            least = _FLATTEST * np.median(stiffness[stiffness > 0])
+            self._turn = self._turn / np.sqrt(stiffness.clip(least))
 
 
 class _Ladder:
@@ -148,30 +146,30 @@ class _Ladder:
     def __init__(self, cost: Cost, point: Point, aim: float) -> None:
         self._cost, self._point, self._aim = cost, point, aim
         self.first_stride = math.sqrt(2 * aim)  # which is right for a curvature of 1
-        self._reach = _REACH * max(1.0, float(abs(point[0]).max()))
-        self.lowest = point
+        self.reach = _REACH * abs(point[0].astype(float)).clip(1.0)
+        self.lowest = point  # of those that are noticeably lower
 
-    def climb(self, direction: Array) -> _Probe:
+    def climb(self, direction: Array) -> tuple[float, Array]:
+        """The stride, and how much the gradient changes for each unit of it."""
         slope = self._point[1][1:].dot(direction)
-        longest = self._reach / float(abs(direction).max())
-        stride, too_short, too_long = min(self.first_stride, longest), 0.0, math.inf
+        longest = 1 / float(abs(direction / self.reach).max())
+        wanted, too_short, too_long = min(self.first_stride, longest), 0.0, math.inf
         for _ in range(_RUNGS):
+            stride = wanted if too_short < wanted < too_long else math.sqrt(too_short * too_long)
             ahead, behind = self._visit(stride * direction), self._visit(-stride * direction)
             bend = self._bend(ahead, behind, stride * slope)
-            probe = _Probe(stride, (ahead[1:] - behind[1:]) / (2 * stride), is_level=False)
             if self._aim / _NEAR_ENOUGH <= bend <= self._aim * _NEAR_ENOUGH:
                 break
             # A slope that holds steady is real, however slight: the scale is just far off.
             slips = abs(np.array([ahead[1:], behind[1:]]) @ direction - slope)
-            is_steady = slips.max() < abs(slope) / 2
+            is_steady = slips.max() < _STEADY * abs(slope)
             if bend < self._aim and stride >= longest and not is_steady:
-                return probe._replace(is_level=True)
+                break  # it is level this way
             too_short, too_long = (stride, too_long) if bend < self._aim else (too_short, stride)
             factor = math.sqrt(self._aim / bend) if bend else math.inf
             wanted = stride * min(max(factor, 1 / _LARGEST_RUNG), _LARGEST_RUNG)
             wanted = wanted if is_steady else min(wanted, max(longest, stride))
-            stride = wanted if too_short < wanted < too_long else math.sqrt(too_short * too_long)
-        return probe
+        return stride, (ahead[1:] - behind[1:]) / (2 * stride)
 
     def _visit(self, move: Array) -> Array:
         theta = self._point[0] + move
@@ -179,7 +177,7 @@ class _Ladder:
             result = self._cost(theta)
         except NumericalError:
             return np.full_like(self._point[1], np.inf)
-        if result[0] < self.lowest[1][0]:
+        if result[0] < self.lowest[1][0] - NOTICEABLE * abs(self.lowest[1][0]):
             self.lowest = theta, result
         return result
 

@@ -52,10 +52,10 @@ def row_of(model: Module, x: Data) -> list[Any]:
         row = x
     elif is_frame(x):
         row = features_of(model, x).ravel().tolist()
-    elif hasattr(x, "keys"):  # a dict, or one row of a DataFrame
-        keys = list(x.keys())
-        positions = _positions(model.names, [str(key) for key in keys])
-        row = [x[keys[position]] for position in positions or range(len(keys))]
+    elif hasattr(x, "items"):  # a dict, or one row of a DataFrame
+        items = list(x.items())
+        positions = _positions(model.names, [str(key) for key, _ in items])
+        row = [items[position][1] for position in positions or range(len(items))]
     elif isinstance(x, np.ndarray):
         row = x.ravel().tolist()
     else:

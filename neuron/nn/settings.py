@@ -11,13 +11,12 @@ import numpy as np
 from neuron.engine import Value
 from neuron.nn.attributes import Container, parts_of
 
-Json = Any
 _ARRAY_KINDS, _LARGEST_ITEM = "biufU", 8  # bytes: a longer float would lose digits
 
 
-def settings_of(model: Container) -> dict[str, Json]:
+def settings_of(model: Container) -> dict[str, Any]:
     """The plain attributes of each Module. Refuse any other that the forward pass may read."""
-    settings: dict[str, Json] = {}
+    settings: dict[str, Any] = {}
     parts = dict(parts_of(model))
     read = _names_read(list(parts.values()))
     for path, part in parts.items():
@@ -96,7 +95,7 @@ def _words_in(code: CodeType) -> Iterator[str]:
             yield from _words_in(constant)
 
 
-def encode(thing: object) -> Json:
+def encode(thing: object) -> object:
     """JSON has only lists, so each container is tagged with what it was."""
     if isinstance(thing, (np.ndarray, np.generic)):
         return {"array": thing.tolist()} if thing.ndim else thing.item()
@@ -107,7 +106,7 @@ def encode(thing: object) -> Json:
     return thing
 
 
-def decode(thing: Json) -> object:
+def decode(thing: object) -> object:
     if not isinstance(thing, dict):
         return thing
     ((kind, items),) = thing.items()

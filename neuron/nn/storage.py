@@ -12,7 +12,7 @@ from neuron.nn.attributes import parts_of, path_text, values_in
 from neuron.nn.models import MLP, Layer, Neuron
 from neuron.nn.module import Module
 from neuron.nn.samples import Sample, first_difference, samples_of
-from neuron.nn.settings import Json, decode, encode, settings_of
+from neuron.nn.settings import decode, encode, settings_of
 from neuron.nn.shapes import shape_of
 
 FORMAT, VERSION = "neuron-model", 2
@@ -43,7 +43,7 @@ def save(model: Module, path: FilePath) -> None:
     write_file(path, json.dumps(content, indent=1) + "\n")
 
 
-def _layout_of(model: Module) -> dict[str, Json] | None:
+def _layout_of(model: Module) -> dict[str, Any] | None:
     """All that it takes to build the model again, which for a subclass its code would not be."""
     shape = shape_of(model, model.parameters()) if type(model) in (Neuron, Layer, MLP) else None
     if shape is None or not all(isinstance(activation, str) for activation in shape.activations):
@@ -87,13 +87,13 @@ def _read(path: FilePath) -> _Saved:
     raise ValueError(f"{path} has format version {version}, from a newer neuron: upgrade it")
 
 
-def _migrated(content: dict[str, Json]) -> dict[str, Json]:
+def _migrated(content: dict[str, Any]) -> dict[str, Any]:
     if content["version"] == 1:
         return content | {"classes": None, "samples": []}
     return content
 
 
-def _understand(content: dict[str, Json]) -> _Saved:
+def _understand(content: dict[str, Any]) -> _Saved:
     layout, names, kind = content["layout"], content["names"], content["class"]
     labels = [each["label"] for each in content["parameters"].values()]
     if not isinstance(names, list | None) or not all(
@@ -121,7 +121,7 @@ def _understand(content: dict[str, Json]) -> _Saved:
     return _Saved(kind, built, parameters, {"": {"names": names, "classes": classes}}, samples)
 
 
-def _build(kind: str, layout: dict[str, Json], n_parameters: int) -> Module:
+def _build(kind: str, layout: dict[str, Any], n_parameters: int) -> Module:
     inputs, sizes, activations = layout["inputs"], layout["sizes"], layout["activations"]
     if sum(abs(a * b) for a, b in zip([inputs, *sizes], sizes)) > n_parameters:
         raise ValueError("parameters are missing")  # and building it could take any time

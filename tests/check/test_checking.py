@@ -3,7 +3,7 @@ import random
 import pytest
 from support import eggs, four_rows, random_function
 
-from neuron import MLP, NumericalError, Value, check
+from neuron import MLP, NumericalError, Value, check, softmax
 from neuron.engine import OPS
 from neuron.formula.parser import parse
 
@@ -22,6 +22,7 @@ def test_right_gradients_pass_at_any_scale():
     assert check(MLP(2, [9, 6, 1], seed=0).cost([[1, 2], [0, 1]], [1, 0]))
     assert "kink" in str(check(Value(0).relu()))
     assert check(Value(0) ** 3)
+    assert all(check(softmax([Value(gap), Value(0)])[0].log()) for gap in (1, 25, 40, 100))
     assert all(check((x := Value(n * 1.1e-7)).sin() / x.tanh() * 3) for n in range(1, 30))
 
 

@@ -81,6 +81,12 @@ def test_fit_save_and_predict(run):
     assert [float(cell) if cell else None for (cell,) in rows[1:]] == approx([27, None, 11])
 
 
+def test_an_option_may_be_joined_to_its_value(run):
+    assert list(json.loads(run("fit", "homes.csv", "--features=Area", "--json")[1])["weights"]) == [
+        "Area"
+    ]
+
+
 def test_fit_options(run):
     words = "--target", "area", "--features", "price", "--no-bias", "--json"
     result = json.loads(run("fit", "homes.csv", *words)[1])

@@ -147,6 +147,13 @@ def test_rows_are_found_however_they_were_summed(add_up, rows, detail):
         assert sum(outline.shares(box)) == pytest.approx(box.gradient)
 
 
+def test_unlike_terms_are_not_called_alike():
+    a = Value(1.5, "a")
+    outline = Outline(sum((a * i).sin() if i % 3 else (a * i).exp() for i in range(1, 13)))
+    assert outline.row_count == 8
+    assert {term.op.name for term in outline.rows.terms} == {"sin"}
+
+
 def test_any_other_large_graph_is_cut_and_counted():
     v, k = Value(1, "start"), Value(0.9, "k")
     for _ in range(5000):

@@ -2,9 +2,9 @@ import mpmath
 import numpy as np
 import pytest
 from pytest import approx
-from support import HOUSES, D, values
+from support import HOUSES, Curve, D, values
 
-from neuron import MLP, ConvergenceWarning, Layer, Module, Neuron, Value, huber, log_loss, mse
+from neuron import MLP, ConvergenceWarning, Layer, Neuron, huber, log_loss, mse
 
 RANDOM = np.random.default_rng(0)
 UNIT = RANDOM.normal(size=(60, 3)) + RANDOM.normal(size=(60, 1))
@@ -166,14 +166,6 @@ def test_layers_on_unscaled_data():
     layer.fit(x, np.c_[2 * x + 1, -x])
     assert network.score(x, 1e6 * np.sin(x / 5)) > 0.9999
     assert values(layer) == approx([2, 1, -1, 0], abs=1e-7)
-
-
-class Curve(Module):
-    def __init__(self, function, *start):
-        self.function, self.p = function, [Value(each) for each in start]
-
-    def forward(self, x):
-        return self.function(x, *self.p)
 
 
 def test_a_users_own_model():

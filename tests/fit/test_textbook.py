@@ -177,6 +177,17 @@ def test_frozen_parameters_and_momentum_get_no_false_warning():
     assert costs[1] > costs[0]
 
 
+@pytest.mark.parametrize("batch_size", [None, 2])
+def test_single_steps_of_a_rate_that_converges_get_no_warning(batch_size):
+    model = Neuron()
+    adam = Adam(model.parameters(), 0.1)
+    runs = [
+        model.fit(*D, optimizer=adam, steps=1, batch_size=batch_size, seed=s) for s in range(300)
+    ]
+    assert any(run.costs[1] > run.costs[0] for run in runs)
+    assert values(model) == approx([2, 1], abs=0.1)
+
+
 def test_duplicated_features_are_named():
     with pytest.warns(ConvergenceWarning, match="x1, x2: duplicates"):
         Neuron(2).fit(np.c_[XS, XS], YS, lr=0.05)

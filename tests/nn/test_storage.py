@@ -4,10 +4,11 @@ import os
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 from support import ROOT, values
 
-from neuron import MLP, Layer, Module, Neuron, Value, load, save
+from neuron import MLP, Layer, Module, Neuron, Value, load, maximum, save
 
 VERSION_1 = ROOT / "tests" / "fixtures" / "model-v1.json"
 
@@ -22,6 +23,7 @@ class Pair(Module):
     [
         Neuron(2, w=[0.1 + 0.2, 5e-324], bias=False, activation="tanh", names=["größe", '"q"']),
         Layer(2, 3, activation="relu"),
+        MLP(2, [3, 4], output="softmax"),
         MLP(2, [3, 2, 1], activation="relu", output="sigmoid"),
     ],
 )
@@ -107,3 +109,54 @@ def test_a_built_in_model_fits_only_its_like():
         load("model.json", into=Neuron())
     with pytest.raises(TypeError, match=r"MyModel\(\)"):
         load("model.json", into=Neuron)
+
+
+def test_a_version_1_module_of_a_users_own_opens():
+    model = load(ROOT / "tests" / "fixtures" / "module-v1.json", into=Centred(np.zeros(2)))
+    assert (model.n_inputs, model.options) == (2, {"scale": (2.0, [None])})
+    assert model.predict([[3, 5]]) == pytest.approx([2 * (0.5 * (3 - 1) - 0.25 * (5 - 2)) + 1])
+
+
+def test_a_version_2_file_opens():
+    model = load(ROOT / "tests" / "fixtures" / "model-v2.json")
+    assert (model.classes, model.classify([-9, 0, 9]).tolist()) == (list("abc"), list("abc"))
+    assert model.predict([1])[0] == pytest.approx(np.exp([-1, 1, 1]) / np.exp([-1, 1, 1]).sum())
+
+
+class Centred(Module):
+    def __init__(self, mean):
+        self.mean, self.options = mean, {"scale": (2.0, [None])}
+        self.line, self.unread = Neuron(2, w=[0.5, -0.25], b=0.5), np.random.default_rng()
+
+    def centred(self, x):
+        return [each - mean for each, mean in zip(x, self.mean)]
+
+    def forward(self, x):
+        return self.options["scale"][0] * self.line(self.centred(x))
+
+
+@pytest.mark.parametrize("kind", [pd.Series, set, lambda pair: [Value(pair[0]), pair[1]]])
+def test_state_that_cannot_be_saved_is_named(kind):
+    with pytest.raises(ValueError, match=r"depend on self\.mean"):
+        save(Centred(kind([1.0, 2.0])), "model.json")
+    assert os.listdir() == []
+
+
+def test_any_plain_state_comes_back():
+    model = Centred({1.5: "a", 2: np.array(["b"])})
+    save(model, "model.json")
+    assert load("model.json", into=Centred({})).predict([[1, 1]]) == model.predict([[1, 1]])
+
+
+def test_what_a_file_cannot_hold_is_checked_on_loading():
+    def make(slope, seed):
+        return MLP(2, [3, 1], activation=lambda v: maximum(v, slope * v), seed=seed)
+
+    model = make(0.1, seed=0)
+    save(model, "model.json")
+    assert values(load("model.json", into=make(0.1, seed=1))) == values(model)
+    for other in make(0.2, seed=1), MLP(2, [3, 1], seed=1):
+        before = values(other)
+        with pytest.raises(ValueError, match=r"does not match.*same activations"):
+            load("model.json", into=other)
+        assert values(other) == before

@@ -4,11 +4,12 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from matplotlib.colors import to_hex
 from matplotlib.figure import Figure
 from pytest import approx
 from support import HOUSES, XS, YS, D, values
 
-from neuron import Neuron, plot_cost, plot_fit, plot_history, plot_rates
+from neuron import Layer, Neuron, plot_cost, plot_fit, plot_history, plot_rates
 
 
 def labelled(figure):
@@ -75,3 +76,44 @@ def test_a_classifier():
     assert right[-1] < small[-1] < small[0] <= np.median(large[-5:])
     lines = labelled(plot_fit(Neuron(2, w=1, activation="sigmoid"), np.c_[x, -x], y))
     assert lines["class 1"][:, 0] == approx(x[y])
+
+
+def region_at(figure, point):
+    """The colour of the one region that holds the point."""
+    regions = [c for c in figure.axes[0].collections if c.get_paths()[0].contains_point(point)]
+    return [to_hex(region.get_facecolor()[0]) for region in regions]
+
+
+@pytest.mark.parametrize("kind", ["softmax", "hinge", "text"])
+def test_the_regions_of_any_classifier(kind):
+    centres = np.array([[0, 0], [4, 0], [2, 4]] if kind == "softmax" else [[0, 0], [4, 1]])
+    which = np.arange(90) % len(centres)
+    X = centres[which] + np.random.default_rng(0).normal(0, 1.4, (90, 2))
+    model, labels, names = {
+        "softmax": (Layer(2, 3, activation="softmax"), ["$a", "_b", "c"], ["$a", "_b", "c"]),
+        "hinge": (Neuron(2), [-1, 1], ["class −1", "class 1"]),
+        "text": (Neuron(2, activation="sigmoid"), ["no", "yes"], ["no", "yes"]),
+    }[kind]
+    y = np.array(labels)[which]
+    model.fit(X, y, loss=(lambda p, t: (1 - t * p).relu()) if kind == "hinge" else None)
+    figure = plot_fit(model, X, y, path="regions.png")
+    assert [text.get_text() for text in figure.axes[0].get_legend().get_texts()] == names
+    for index, line in enumerate(figure.axes[0].lines):
+        assert line.get_xydata() == approx(X[which == index])
+        assert region_at(figure, centres[index]) == [line.get_color()]
+
+
+def test_a_softmax_of_more_features_gets_its_counts():
+    model = Layer(3, 3, activation="softmax")
+    for neuron, weights in zip(model.neurons, np.eye(3)):
+        for weight, number in zip(neuron.w, weights):
+            weight.data = number
+    image = plot_fit(model, np.eye(3)[[0, 1, 2, 2]], list("abca")).axes[0].images[0]
+    assert image.get_array().tolist() == [[1, 0, 1], [0, 1, 0], [0, 0, 1]]
+
+
+def test_both_costs_of_a_validated_fit():
+    history = Neuron().fit(*D, lr=0.1, steps=5, validation=([5], [11]))
+    lines = labelled(plot_history(history))
+    assert lines["training"][:, 1] == approx(history.costs)
+    assert lines["validation"][:, 1] == approx(history.validation_costs)

@@ -233,3 +233,9 @@ def test_any_text_gives_numbers_or_a_value_error(read, text):
         assert not np.isinf(values(table)).any()
     except ValueError as error:
         assert str(error).endswith(".")
+
+
+def test_a_blank_line_in_a_lone_column_with_no_header_is_a_gap(read):
+    table = read("1\n\n3\n4\n")
+    np.testing.assert_array_equal(values(table).ravel(), [1, NAN, 3, 4])
+    assert not any("repeats" in note for note in table.notes)
