@@ -4,6 +4,8 @@ import math
 import re
 import unicodedata
 
+DIGITS = 6
+_DIGITS_BEYOND = 4  # that a whole number may have, before it gets an exponent
 SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 # Control characters, line and paragraph breaks, and code points that are no character at all.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff]")
@@ -49,17 +51,17 @@ for _raised, _plain in zip("⁰¹²³⁴⁵⁶⁷⁸⁹", "0123456789"):
     _LATEX_MATHS[_raised] = "{}^{" + _plain + "}"
 
 
-def number(value: float, exact: bool = False) -> str:
-    """Six significant digits, or with `exact` as many as give back the same float."""
+def number(value: float, exact: bool = False, digits: int = DIGITS) -> str:
+    """That many significant digits, or with `exact` as many as give back the same float."""
     value = value + 0.0  # makes an int a float, and -0.0 plain 0.0
     if math.isnan(value):
         return "undefined"
     if exact:
         text = repr(value).removesuffix(".0")
-    elif 1e5 <= abs(value) < 1e10:  # prices and counts read better in full
-        text = f"{value:.0f}"
+    elif 10 ** (digits - 1) <= abs(value) < 10 ** (digits + _DIGITS_BEYOND):
+        text = f"{value:.0f}"  # prices and counts read better in full
     else:
-        text = f"{value:.6g}"
+        text = f"{value:.{digits}g}"
     text = re.sub(r"e\+?(-?)0*", r"e\1", text)  # 1e+20 becomes 1e20, and 1e-07 becomes 1e-7
     return text.replace("-", "−")
 

@@ -35,7 +35,7 @@ class Outline:
 
     def __init__(
         self,
-        root: Value,
+        root: Value | Graph,
         detail: str = "auto",
         backward: bool = True,
         room: int = ROOM_ON_A_SLIDE,
@@ -43,7 +43,8 @@ class Outline:
     ) -> None:
         if detail not in DETAILS:
             raise ValueError(f"detail must be one of {', '.join(DETAILS)}, not {detail!r}")
-        self._graph, self.backward, self._rows_given = Graph(root), backward, rows is not None
+        self._graph = root if isinstance(root, Graph) else Graph(root)
+        self.backward, self._rows_given = backward, rows is not None
         if detail in ("full", "rows") and self._graph.size > MOST_OPERATIONS:
             raise ValueError(
                 f"detail={detail!r} shows at most {MOST_OPERATIONS} operations, and this graph has "

@@ -13,6 +13,7 @@ from neuron.engine.symbolic import differentiate
 from neuron.explain.fusing import Box, Link
 from neuron.explain.outline import Outline
 from neuron.formula.notation import Notation, Piece
+from neuron.text import DIGITS
 
 _MOST_TERMS = 8  # of a sum of rows that is written out
 _LONGEST_RULE = 12  # operations: a longer local derivative helps less than its number
@@ -34,9 +35,13 @@ class Step(NamedTuple):
 
 
 class Writer:
-    def __init__(self, outline: Outline, notation: type[Notation]) -> None:
-        self.outline, self.symbols, self.numbers = outline, notation(), notation(" × ")
-        self._chain = notation(" · ")
+    def __init__(self, outline: Outline, notation: type[Notation], digits: int = DIGITS) -> None:
+        self.outline, self.symbols, self.numbers = (
+            outline,
+            notation(digits=digits),
+            notation(" × ", digits=digits),
+        )
+        self._chain = notation(" · ", digits=digits)
 
     def steps(self) -> Iterator[Step]:
         yield from self._forward()

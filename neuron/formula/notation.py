@@ -10,7 +10,7 @@ from neuron.engine.core import Op, Value, add, div, mul, power, walk
 from neuron.engine.folding import fold
 from neuron.engine.many import dot_parts, weighted_sum
 from neuron.formula.binding import ANY, NAME, PRODUCT, SUM, binding_of, places_in
-from neuron.text import number, printable
+from neuron.text import DIGITS, number, printable
 
 _RAISED = {"2": "²", "3": "³"}
 
@@ -27,14 +27,14 @@ class Notation:
 
     minus = "−"
 
-    def __init__(self, times: str = "·", exact: bool = False) -> None:
-        self.times, self.exact = times, exact
+    def __init__(self, times: str = "·", exact: bool = False, digits: int = DIGITS) -> None:
+        self.times, self.exact, self.digits = times, exact, digits
 
     def name(self, label: str) -> Piece:
         return Piece(printable(label), SUM if re.search(r".[-−+*·/^]", str(label)) else NAME)
 
     def number(self, value: float) -> Piece:
-        text = number(value, self.exact)
+        text = number(value, self.exact, self.digits)
         return Piece(text, PRODUCT if re.search(r"^−|\de", text) else NAME, value < 0)
 
     def symbol(self, leaf: Value) -> Piece:
