@@ -54,6 +54,10 @@ class RenderError(OSError):
 class Diagram(graphviz.Digraph):  # type: ignore[misc]
     """A `graphviz.Digraph` that needs no `dot` program to be shown or written."""
 
+    def __init__(self, *arguments: object, **options: object) -> None:
+        super().__init__(*arguments, **options)
+        self.centres: dict[str, float] = {}  # the x on which the text of each id is centred
+
     @overload
     def pipe(self, format: str | None = None) -> bytes: ...
 

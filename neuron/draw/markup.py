@@ -1,0 +1,128 @@
+"""Writing a view in Graphviz's language, with everything pinned where it was put."""
+
+from __future__ import annotations
+
+import html
+import math
+
+from neuron.draw.measure import LINE_HEIGHT
+from neuron.draw.options import Options
+from neuron.draw.picture import FONT_SIZE, Edge, Ink, Line, Look, Node, Point, Stroke
+from neuron.draw.render import Diagram
+from neuron.draw.sheet import View
+from neuron.draw.themes import THEMES
+from neuron.text import printable
+
+FONT = "DejaVu Sans,Verdana,Arial,sans-serif"
+_POINTS_PER_INCH = 72
+_ARROW_SIZE, _ARROW_LENGTH = 0.8, 8.0  # as Graphviz scales one, and so in points
+_THIN, _MARKED, _LIT = 1.2, 1.7, 3.2  # borders and edges, in points
+
+
+def diagram_of(view: View, options: Options) -> Diagram:
+    return _Writer(view, options).diagram
+
+
+class _Writer:
+    def __init__(self, view: View, options: Options) -> None:
+        self._view, self._theme = view, THEMES[options.theme]
+        self._accent = self._theme.inks[Ink.GRADIENT if view.is_backward else Ink.VALUE]
+        paper = "transparent" if options.transparent else self._theme.paper
+        font = {"fontname": FONT, "fontsize": str(FONT_SIZE)}
+        self.diagram = Diagram(
+            format="svg",
+            # The layout "nop2" takes every position as given.
+            graph_attr={"layout": "nop2", "rankdir": "LR", "bgcolor": paper, "pad": "0", **font},
+            node_attr={"shape": "box", "fixedsize": "shape", "margin": "0", **font},
+            edge_attr={"arrowsize": str(_ARROW_SIZE), **font},
+        )
+        width, height = view.size
+        sheet = Node("sheet", [], Look.TEXT, width, height, width / 2, height / 2)
+        self.diagram.node("sheet", "", style="invis", **self._place(sheet))
+        # Graphviz draws in this order: panels go first, and the edges of a step come out on top.
+        for node in sorted(view.nodes, key=lambda node: node.look is not Look.PANEL):
+            self._add_node(node)
+        for edge in sorted(view.edges, key=lambda edge: (bool(edge.lines), edge.id in view.lit)):
+            self._add_edge(edge)
+        self.diagram.graph_attr["outputorder"] = "nodesfirst"
+
+    def _point(self, point: Point) -> str:
+        return f"{point[0]:.1f},{self._view.size[1] - point[1]:.1f}"  # its y grows upward
+
+    def _place(self, node: Node) -> dict[str, str]:
+        return {
+            "pos": self._point((node.x, node.y)),
+            "width": f"{node.width / _POINTS_PER_INCH:.3f}",
+            "height": f"{node.height / _POINTS_PER_INCH:.3f}",
+        }
+
+    def _add_node(self, node: Node) -> None:
+        look = {"id": node.id, "fontsize": f"{node.font_size:g}"} | self._place(node)
+        if node.look is Look.TEXT:
+            look["shape"] = "none"
+        else:
+            look |= self._box(node)
+        self.diagram.node(node.id, self._label(node.lines, node.font_size), **look)
+        self.diagram.centres[node.id] = node.x
+
+    def _box(self, node: Node) -> dict[str, str]:
+        fill, border = self._theme.boxes[node.look]
+        thickness = _MARKED if node.look in (Look.INPUT, Look.RESULT) else _THIN
+        if node.id in self._view.lit:
+            border, thickness = self._accent, _LIT
+            if node.look is not Look.INPUT:
+                theme = self._theme
+                fill = theme.lit_backward if self._view.is_backward else theme.lit_forward
+        look = {"fillcolor": fill, "color": border, "penwidth": str(thickness)}
+        if node.is_round and node.width <= node.height:
+            return look | {"shape": "ellipse", "style": "filled"}
+        dashes = ",dashed" if node.look is Look.FAINT else ""
+        return look | {"style": f"rounded,filled{dashes}"}
+
+    def _add_edge(self, edge: Edge) -> None:
+        colour, thickness = self._theme.strokes[edge.stroke], edge.thickness
+        if edge.id in self._view.lit:
+            colour, thickness = self._accent, max(thickness, _LIT)
+        look = {"id": edge.id, "color": colour, "penwidth": f"{thickness:.2f}"}
+        if edge.stroke in (Stroke.BACKWARD, Stroke.FAINT):
+            look["style"] = "dashed"
+        if edge.has_arrow:
+            path = _short_of_its_end(edge.path, _ARROW_LENGTH)
+            look["pos"] = " ".join([f"e,{self._point(edge.path[-1])}", *map(self._point, path)])
+        else:
+            look |= {"pos": " ".join(map(self._point, edge.path)), "arrowhead": "none"}
+        if edge.lines:
+            label = self._label(edge.lines, edge.font_size, edge.is_on_a_patch)
+            look |= {"label": label, "lp": self._point(edge.lines_at)}
+            look["fontsize"] = f"{edge.font_size:g}"
+            self.diagram.centres[edge.id] = edge.lines_at[0]
+        self.diagram.edge(edge.tail, edge.head, **look)
+
+    def _label(self, lines: list[Line], font_size: float, is_on_a_patch: bool = False) -> str:
+        """Graphviz's HTML-like labels let each line have its own colour."""
+        if not any(line.words for line in lines):
+            return ""
+        cell = f'<td height="{font_size * LINE_HEIGHT:.0f}">'
+        rows = "".join(f"<tr>{cell}{self._span(line)}</td></tr>" for line in lines)
+        patch = f' bgcolor="{self._theme.paper}"' if is_on_a_patch else ""
+        return f'<<table border="0" cellspacing="0" cellpadding="0"{patch}>{rows}</table>>'
+
+    def _span(self, line: Line) -> str:
+        """The line, letter for letter."""
+        if not line.words:
+            return ""
+        markup = html.escape(printable(line.words))
+        markup = markup.replace("\\", "\\\\")  # Graphviz would read \N as the node's name
+        markup = markup.replace("]", "&#93;")  # its parser can trip over a bare ]
+        if line.ink is Ink.VALUE:
+            markup = f"<b>{markup}</b>"
+        return f'<font color="{self._theme.inks[line.ink]}">{markup}</font>'
+
+
+def _short_of_its_end(path: list[Point], distance: float) -> list[Point]:
+    """The path with room for an arrow's head."""
+    end = path[-1]
+    *body, near = [point for point in path if point != end]
+    share = min(distance / math.dist(near, end), 1.0)
+    stop = end[0] + share * (near[0] - end[0]), end[1] + share * (near[1] - end[1])
+    return [*body, near, *[stop] * (len(path) - len(body) - 1)]

@@ -1,0 +1,46 @@
+"""A lecturer's controls, checked once for `draw` and `slides` alike."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from neuron.data import require_count
+from neuron.draw.themes import THEMES
+from neuron.explain.outline import DETAILS
+
+MOST_DIGITS = 17  # which tell any two floats apart
+
+
+@dataclass(frozen=True)
+class Options:
+    gradients: bool | str = True
+    detail: str = "auto"
+    digits: int | None = None  # None leaves it to the kind of picture
+    theme: str = "light"
+    transparent: bool = False
+    title: str = ""
+    legend: bool = True
+    blanks: bool = False
+    has_captions: bool = False  # for slides, which keep room for one
+
+    def __post_init__(self) -> None:
+        _require_one_of("gradients", self.gradients, (True, False, "stored"))
+        _require_one_of("detail", self.detail, (*DETAILS, "circuit"))
+        _require_one_of("theme", self.theme, tuple(THEMES))
+        for name in "transparent", "legend", "blanks":
+            _require_one_of(name, getattr(self, name), (True, False))
+        if self.digits is not None and require_count("digits", self.digits) > MOST_DIGITS:
+            raise ValueError(f"digits must be from 1 to {MOST_DIGITS}, not {self.digits}")
+        if not isinstance(self.title, str):
+            raise TypeError(f"title must be text, not {self.title!r}")
+
+    @property
+    def is_stored(self) -> bool:
+        """Whether to show the `.grad` fields as they are, right or wrong."""
+        return self.gradients == "stored"
+
+
+def _require_one_of(name: str, given: object, allowed: Collection[object]) -> None:
+    if given not in allowed:
+        raise ValueError(f"{name} must be one of {', '.join(map(str, allowed))}, not {given!r}")

@@ -1,0 +1,114 @@
+"""The one description of a picture: what stands where, and what it says.
+
+It knows nothing of Graphviz, colours or files. Positions are in points, and y grows downward.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from typing import NamedTuple
+
+FONT_SIZE = 16
+Point = tuple[float, float]
+
+
+class Ink(Enum):
+    PLAIN = auto()
+    MUTED = auto()
+    VALUE = auto()  # also bold, for grey print
+    GRADIENT = auto()
+
+
+class Look(Enum):
+    INPUT = auto()
+    STEP = auto()
+    RESULT = auto()
+    FAINT = auto()  # it stands for what is left out
+    PANEL = auto()  # it lies behind a group of others
+    TEXT = auto()  # with no box
+
+
+class Stroke(Enum):
+    FORWARD = auto()
+    BACKWARD = auto()
+    FAINT = auto()
+    POSITIVE = auto()  # a weight, by its sign
+    NEGATIVE = auto()
+
+
+class Line(NamedTuple):
+    """A line of text. One that gives away an answer has a `key`, by which a step reveals it."""
+
+    words: str
+    ink: Ink = Ink.PLAIN
+    key: str = ""
+    blank: str = ""  # what stands there until then, and on a worksheet
+
+
+@dataclass
+class Node:
+    """A box or, if it is round, a circle or a pill. Its lines are centred on (x, y)."""
+
+    id: str
+    lines: list[Line]
+    look: Look
+    width: float
+    height: float
+    x: float = 0.0
+    y: float = 0.0
+    is_round: bool = False
+    font_size: float = FONT_SIZE
+
+
+@dataclass
+class Edge:
+    """`path` is its start, and then two control points and an end for each cubic curve."""
+
+    id: str
+    tail: str
+    head: str
+    path: list[Point] = field(default_factory=list)
+    lines: list[Line] = field(default_factory=list)
+    lines_at: Point = (0.0, 0.0)
+    is_on_a_patch: bool = False  # whether its lines hide the edges that pass under them
+    stroke: Stroke = Stroke.FORWARD
+    thickness: float = 1.3
+    has_arrow: bool = True  # at the end of its path
+    font_size: float = FONT_SIZE
+
+
+class Step(NamedTuple):
+    """One slide. It shows the lines whose keys it or an earlier step `reveals`."""
+
+    caption: str
+    question: str  # the caption with no answer in it, for a worksheet
+    reveals: frozenset[str] = frozenset()
+    lit: frozenset[str] = frozenset()  # the ids of the nodes and edges that it is about
+    is_backward: bool = False
+
+
+@dataclass
+class Picture:
+    nodes: list[Node] = field(default_factory=list)
+    edges: list[Edge] = field(default_factory=list)
+    steps: list[Step] = field(default_factory=list)  # the inputs, then forward, then backward
+    notes: list[Line] = field(default_factory=list)  # whole lines, which go above it
+    legend: list[Line] = field(default_factory=list)  # keys, which go side by side below it
+
+    def node(self, id: str) -> Node:
+        return next(node for node in self.nodes if node.id == id)
+
+    def edges_between(self, tail: str, head: str) -> list[Edge]:
+        return [edge for edge in self.edges if (edge.tail, edge.head) == (tail, head)]
+
+
+def straight(start: Point, end: Point) -> list[Point]:
+    """A straight stretch of a path, without its start."""
+    return [start, end, end]
+
+
+def s_curve(start: Point, end: Point) -> list[Point]:
+    """A stretch that leaves and arrives level, without its start."""
+    middle = (start[0] + end[0]) / 2
+    return [(middle, start[1]), (middle, end[1]), end]
