@@ -1,16 +1,59 @@
-"""The picture of a computation."""
+"""Choosing how to show a computation: the fullest picture whose text is readable on a slide."""
 
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+
+from neuron.draw.boxes import box_picture
+from neuron.draw.circuit import circuit_picture
 from neuron.draw.options import Options
-from neuron.draw.picture import Edge, Ink, Line, Look, Node, Picture, Step, straight
+from neuron.draw.picture import FONT_SIZE, Picture, Point
+from neuron.draw.sheet import READABLE, SLIDE, Sheet
 from neuron.engine import Value
+from neuron.engine.graph import Graph
+from neuron.explain.outline import MOST_OPERATIONS, Outline
+
+Style = Callable[[Outline, Options, Point, bool], Picture]
+
+SHOWN_WHOLE = 20  # operations: a graph this small shows every input
+_ROOMS = 16, 11, 7, 4  # boxes for a larger one
+# In points, where text is just readable. A little is kept for margins, notes and the legend.
+ROOM = SLIDE[0] * FONT_SIZE / READABLE - 40, SLIDE[1] * FONT_SIZE / READABLE - 100
+_ONE_BAND = float("inf"), ROOM[1]
+_MARGIN = 1.01  # for what a renderer rounds
 
 
 def graph_picture(root: Value, options: Options) -> Picture:
-    nodes = [
-        Node(f"n{i}", [Line(f"u{i}"), Line(f"{i}.5", Ink.VALUE, f"v{i}", "?")], Look.STEP, 60, 50, 110 * i, 0)
-        for i in range(8)
-    ]
-    ends = [((110.0 * i + 30, 0.0), (110.0 * i + 80, 0.0)) for i in range(7)]
-    edges = [Edge(f"e{i}", f"n{i}", f"n{i + 1}", [a, *straight(a, b)]) for i, (a, b) in enumerate(ends)]
-    steps = [Step(f"u{i} = {i}.5", f"u{i} = ?", frozenset({f"v{i}"}), frozenset({f"n{i}"})) for i in range(8)]
-    return Picture(nodes, edges, steps)
+    best, largest = Picture(), 0.0
+    for style, outline, room in _choices(Graph(root), options):
+        for stagger in False, True:
+            picture = style(outline, options, room, stagger)
+            size = Sheet(picture, options).text_on_a_slide
+            if size >= _MARGIN * READABLE:
+                return picture
+            if size > largest:
+                best, largest = picture, size
+    return best
+
+
+def _choices(graph: Graph, options: Options) -> Iterator[tuple[Style, Outline, Point]]:
+    """The most telling first."""
+    detail, backward = options.detail, options.gradients is True
+
+    def outline(detail: str, room: int = _ROOMS[0]) -> Outline:
+        return Outline(graph, detail, backward, room)
+
+    if detail in ("full", "rows"):
+        yield box_picture, outline(detail), ROOM
+    elif detail == "circuit" and graph.size <= MOST_OPERATIONS:
+        yield circuit_picture, outline("full"), ROOM
+    elif detail == "auto" and graph.size <= SHOWN_WHOLE:
+        yield box_picture, outline("auto"), _ONE_BAND
+        yield circuit_picture, outline("full"), ROOM
+        yield circuit_picture, outline("auto"), ROOM
+    else:
+        for room in _ROOMS:
+            cut = outline("auto" if detail == "circuit" else detail, room)
+            if detail != "circuit":
+                yield box_picture, cut, ROOM
+            yield circuit_picture, cut, ROOM
