@@ -5,7 +5,8 @@ from argparse import Namespace
 from pathlib import Path
 
 from neuron.draw.diagram import draw
-from neuron.draw.render import Diagram, RenderError
+from neuron.draw.programs import RenderError
+from neuron.draw.render import Diagram
 from neuron.nn.models import Neuron
 from neuron.text import number
 

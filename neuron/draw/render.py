@@ -1,150 +1,135 @@
-"""Turning DOT into a picture, with or without Graphviz installed."""
+"""A `graphviz.Digraph` that becomes a picture with or without Graphviz installed."""
 
 from __future__ import annotations
 
-import html
 import os
-import shutil
-import subprocess
-import sys
-import tempfile
-from importlib.util import find_spec
+import re
+from collections.abc import Sequence
 from pathlib import Path
 from typing import overload
 
 import graphviz
+from graphviz.backend.rendering import get_outfile
 
-from neuron import style
+from neuron.draw.picture import Point
+from neuron.draw.programs import run_graphviz
+from neuron.draw.sheet import SLIDE
+from neuron.draw.svg import portable
 from neuron.files import FilePath, suffix_of, write_file
 
 FORMATS = ("svg", "png", "pdf", "dot")
-FONT = "Arial,Helvetica,sans-serif"
-FONT_SIZE = 16  # points
-_MOST_SECONDS = 60
-# Sharp on a dense screen, and at most 60 inches a side so that a huge graph fits in memory.
-_PNG_OPTIONS = ["-Gdpi=192", "-Gsize=60,60"]
+_POINTS_PER_INCH = 72
+_LEAST_DPI = 192  # a picture too large for a slide is still sharp when zoomed
+_MOST_INCHES = "60,60"  # so that the pixels of a huge graph fit in memory
+_WITHOUT_PIXELS = ("svg", "pdf", "dot")
 
-# A stand-in for the `dot` program. In this process, pygraphviz would ignore Ctrl-C and print its
-# warnings, so it gets a process of its own.
-_BUNDLED = """
-import sys, pygraphviz
-format_option, *other_options = sys.argv[1:]
-graph = pygraphviz.AGraph(string=sys.stdin.buffer.read().decode())
-engine = graph.graph_attr.get("layout") or "dot"
-picture = graph.draw(
-    format=format_option.removeprefix("-T"), prog=engine, args=" ".join(other_options)
-)
-sys.stdout.buffer.write(picture)
-"""
-
-# The system's fonts, and then one more folder to fall back on.
-_FONT_SETTINGS = """<fontconfig>
-  <include ignore_missing="yes">/etc/fonts/fonts.conf</include>
-  <dir>{folder}</dir>
-  <cachedir prefix="xdg">fontconfig</cachedir>
-  <alias><family>sans-serif</family><default><family>DejaVu Sans</family></default></alias>
-</fontconfig>
-"""
-
-
-class RenderError(OSError):
-    """Graphviz could not draw the picture."""
+# The unseen node that gives a pinned picture its size. Its position is the picture's middle.
+_SHEET = re.compile(r'\tsheet \[.*\bpos="(?P<x>[\d.]+),(?P<y>[\d.]+)"')
 
 
 class Diagram(graphviz.Digraph):  # type: ignore[misc]
     """A `graphviz.Digraph` that needs no `dot` program to be shown or written."""
 
+    _engine = None  # in place of "dot", so that we can tell when the user chooses one
+
     def __init__(self, *arguments: object, **options: object) -> None:
         super().__init__(*arguments, **options)
         self.centres: dict[str, float] = {}  # the x on which the text of each id is centred
+        self.caption = ""  # a slide has one
 
-    @overload
-    def pipe(self, format: str | None = None) -> bytes: ...
-
-    @overload
-    def pipe(self, format: str | None = None, *, encoding: str) -> str: ...
-
-    def pipe(
-        self, format: str | None = None, *_: object, encoding: str | None = None, **__: object
-    ) -> bytes | str:
-        """The picture, as text if an encoding is given. Digraph's other options are ignored."""
-        picture = render(self.source, format or self.format)
-        return picture.decode(encoding) if encoding else picture
+    def copy(self) -> Diagram:
+        twin: Diagram = super().copy()
+        twin.centres, twin.caption = dict(self.centres), self.caption
+        return twin
 
     def write(self, path: FilePath) -> None:
         """Write exactly this file, in the format of its suffix."""
         write_file(path, self.pipe(suffix_of(path, FORMATS)))
 
+    @overload
+    def pipe(self, format: str | None = None, *, engine: str | None = None) -> bytes: ...
 
-def new_diagram(**attributes: str) -> Diagram:
-    font = {"fontname": FONT, "fontsize": str(FONT_SIZE), "fontcolor": style.INK}
-    return Diagram(
-        format="svg",
-        graph_attr={"pad": "0.2", "bgcolor": "white", **font, **attributes},
-        node_attr={"shape": "box", "style": "rounded,filled", "color": style.LINE, **font},
-        edge_attr={"color": style.LINE, "penwidth": "1.3", "arrowsize": "0.8", **font},
-    )
+    @overload
+    def pipe(
+        self, format: str | None = None, *, engine: str | None = None, encoding: str
+    ) -> str: ...
+
+    def pipe(
+        self,
+        format: str | None = None,
+        *_: object,
+        engine: str | None = None,
+        encoding: str | None = None,
+        **__: object,
+    ) -> bytes | str:
+        """The picture, as text if an encoding is given. Digraph's other options are ignored."""
+        chosen = self.copy()  # its setters refuse an unknown name, and list the right ones
+        if format is not None:
+            chosen.format = format
+        if engine is not None:
+            chosen.engine = engine
+        (picture,) = pipe_all([chosen], chosen.format)
+        return picture.decode(encoding) if encoding else picture
+
+    def _render(
+        self,
+        engine: str | None,
+        format: str,
+        source_file: str,
+        *,
+        outfile: Path | None,
+        raise_if_result_exists: bool,
+        overwrite_filepath: bool,
+        **_: object,
+    ) -> str:
+        """The step of Digraph's `render` and `view` that would run `dot`."""
+        path = outfile or get_outfile(source_file, format=format)
+        if path.resolve() == Path(source_file).resolve() and not overwrite_filepath:
+            raise ValueError(f"{path} is the source too: pass overwrite_source=True to replace it")
+        if raise_if_result_exists and path.exists():
+            raise graphviz.FileExistsError(f"output file exists: {os.fspath(path)!r}")
+        write_file(path, self.pipe(format, engine=engine))
+        return os.fspath(path)
 
 
-def render(source: str, format: str) -> bytes:
+def pipe_all(diagrams: Sequence[Diagram], format: str, dpi: float | None = None) -> list[bytes]:
+    """Their pictures, from one run of Graphviz. `dpi` is for those that set none themselves."""
+    sources = [_source_for(format, diagram, dpi) for diagram in diagrams]
     if format == "dot":
-        return source.encode()
-    options = [f"-T{format}"]
-    if format == "png":
-        options += _PNG_OPTIONS
-
-    for program in _programs():
-        finished = _run(program + options, source)
-        if finished.returncode == 0 and finished.stdout:
-            return finished.stdout
-
-    complaints = finished.stderr.decode(errors="replace").strip()
-    last_line = complaints.split("\n")[-1]
-    raise RenderError(
-        f"Graphviz could not run ({last_line}). Install the package graphviz, as with `apt install "
-        "graphviz`, or just the libraries: libglib2.0-0 libx11-6 libxext6 libxrender1"
-    )
+        return [source.encode() for source in sources]
+    pictures = run_graphviz(sources, format)
+    if format != "svg":
+        return pictures
+    return [portable(svg.decode(), each.centres).encode() for svg, each in zip(pictures, diagrams)]
 
 
-def _programs() -> list[list[str]]:
-    """The commands to try, in order. An installed `dot` may lack a plug-in, so it is not last."""
-    bundled = [sys.executable, "-c", _BUNDLED]
-    installed = shutil.which("dot")
-    if installed is None:
-        return [bundled]
-    return [[installed], bundled]
+def dpi_to_fill(screen: Point, size: Point) -> float:
+    """At which a picture of this size in points just fits a screen of so many pixels."""
+    return _POINTS_PER_INCH * min(screen[0] / size[0], screen[1] / size[1])
 
 
-def _run(command: list[str], source: str) -> subprocess.CompletedProcess[bytes]:
-    with tempfile.TemporaryDirectory() as scratch:
-        try:
-            return subprocess.run(
-                command,
-                input=source.encode(),
-                capture_output=True,
-                timeout=_MOST_SECONDS,
-                cwd=scratch,
-                env=_environment(scratch),
-            )
-        except subprocess.TimeoutExpired:
-            message = f"Graphviz took over {_MOST_SECONDS} s: ask for less detail"
-            raise RenderError(message) from None
+def _source_for(format: str, diagram: Diagram, dpi: float | None) -> str:
+    """Our defaults stand first in the source, so that whatever the user has set wins."""
+    ready = diagram.copy()
+    defaults = {}
+    if diagram.engine is not None:
+        ready.graph_attr["layout"] = diagram.engine
+        ready.body = [line for line in diagram.body if not _SHEET.match(line)]
+        defaults["overlap"] = "false"  # most engines would take the boxes for points
+    if format == "pdf":
+        defaults["margin"] = "0"  # in place of half an inch of white, also around a dark picture
+    if format == "svg":
+        ready.attr(dpi=str(_POINTS_PER_INCH))  # at any other, Graphviz 2.43 crops the picture
+    if format not in _WITHOUT_PIXELS:
+        defaults |= {"dpi": f"{dpi or _sharp_dpi(diagram):.2f}", "size": _MOST_INCHES}
+    ready.graph_attr = defaults | ready.graph_attr
+    return str(ready.source)
 
 
-def _environment(scratch: str) -> dict[str, str]:
-    """With no font, Graphviz draws boxes and reports nothing. So offer it matplotlib's too."""
-    environment = dict(os.environ)
-    fonts = _matplotlib_fonts()
-    if sys.platform == "linux" and fonts is not None and "FONTCONFIG_FILE" not in environment:
-        settings = Path(scratch, "fonts.conf")
-        settings.write_text(_FONT_SETTINGS.format(folder=html.escape(str(fonts))), encoding="utf-8")
-        environment["FONTCONFIG_FILE"] = str(settings)
-    return environment
-
-
-def _matplotlib_fonts() -> Path | None:
-    """Their folder, found without importing matplotlib, which is slow."""
-    package = find_spec("matplotlib")
-    if package is None or package.origin is None:
-        return None
-    return Path(package.origin).parent / "mpl-data" / "fonts" / "ttf"
+def _sharp_dpi(diagram: Diagram) -> float:
+    """Enough that the picture need not be enlarged to fill a slide."""
+    sheet = _SHEET.search(diagram.source)
+    if sheet is None:
+        return _LEAST_DPI
+    size = 2 * float(sheet["x"]), 2 * float(sheet["y"])
+    return max(dpi_to_fill(SLIDE, size), _LEAST_DPI)
