@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from neuron.nn.module import Module
     from neuron.nn.storage import load, save
     from neuron.page.lesson import lesson
+    from neuron.page.slides import slides
     from neuron.plot.plots import plot_cost, plot_fit, plot_history, plot_rates
 
 __all__ = [  # noqa: RUF022
@@ -29,7 +30,7 @@ __all__ = [  # noqa: RUF022
     "Module", "Neuron", "Layer", "MLP", "SGD", "Adam",
     "half_mse", "mse", "huber", "log_loss", "cross_entropy",
     "History", "DivergenceError", "ConvergenceWarning", "save", "load",
-    "draw", "explain", "formula", "check", "lesson",
+    "draw", "slides", "explain", "formula", "check", "lesson",
     "plot_fit", "plot_cost", "plot_rates", "plot_history",
 ]  # fmt: skip
 
@@ -49,6 +50,7 @@ _HOMES = {
     "draw.diagram": "draw",
     "plot.plots": "plot_cost plot_fit plot_history plot_rates",
     "page.lesson": "lesson",
+    "page.slides": "slides",
 }
 
 

@@ -1,0 +1,49 @@
+"""One palette for all the frames of a GIF, so that no colour flickers from one to the next.
+
+Pillow's own matching to a palette is rough: it turns white paper grey.
+"""
+
+from collections import Counter
+from io import BytesIO
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+CLEAR = 255  # the last place in the palette. The colours have those before it.
+_RGB_SHAPE = 256, 256, 256
+
+
+def with_one_palette(pngs: list[bytes], paper: str, is_transparent: bool) -> list[Image.Image]:
+    """The commonest colours stay exact, and each of the others becomes the nearest of them."""
+    counts: Counter[int] = Counter()
+    for png in pngs:
+        codes, uses = np.unique(_codes_of(png, paper), return_counts=True)
+        counts.update(dict(zip(codes.tolist(), uses.tolist())))
+    by_use = [code for code, _ in counts.most_common()]
+    colours = np.column_stack(np.unravel_index(by_use, _RGB_SHAPE))
+    palette = colours[:CLEAR]
+
+    places = np.zeros(np.prod(_RGB_SHAPE), np.uint8)
+    places[by_use] = [np.square(palette - colour).sum(axis=1).argmin() for colour in colours]
+    frames = []
+    for png in pngs:
+        pixels = places[_codes_of(png, paper)]
+        if is_transparent:
+            pixels[np.asarray(_opened(png).getchannel("A")) == 0] = CLEAR
+        frame = Image.fromarray(pixels)
+        frame.putpalette(palette.astype(np.uint8).tobytes().ljust(3 * (CLEAR + 1), b"\1"))
+        frames.append(frame)
+    return frames
+
+
+def _opened(png: bytes) -> Image.Image:
+    return Image.open(BytesIO(png)).convert("RGBA")
+
+
+def _codes_of(png: bytes, paper: str) -> NDArray[np.intp]:
+    """A number for each pixel's colour on the paper, since a GIF has no half-clear pixels."""
+    picture = _opened(png)
+    on_paper = Image.alpha_composite(Image.new("RGBA", picture.size, paper), picture)
+    red, green, blue, _ = (np.asarray(band) for band in on_paper.split())
+    return np.asarray(np.ravel_multi_index((red, green, blue), _RGB_SHAPE))

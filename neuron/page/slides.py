@@ -1,0 +1,95 @@
+"""`slides`: a pass through a graph, as one picture for each step."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import overload
+
+from neuron.data import Data
+from neuron.draw.diagram import sheet_of
+from neuron.draw.options import Options
+from neuron.draw.render import Diagram, pipe_all
+from neuron.engine import Value
+from neuron.files import FilePath, write_file
+from neuron.nn.losses import Loss
+from neuron.nn.module import Module
+from neuron.page.player import player, player_in_a_frame
+from neuron.page.slide import Slide
+from neuron.page.slide_files import as_gif, as_pdf
+from neuron.page.slide_paths import format_of, is_numbered, numbered
+
+
+def slides(
+    thing: Value | Module,
+    path: FilePath | None = None,
+    *,
+    x: Data = None,
+    y: Data = None,
+    loss: Loss | None = None,
+    gradients: bool | str = True,
+    detail: str = "auto",
+    digits: int | None = None,
+    theme: str = "light",
+    transparent: bool = False,
+    title: str = "",
+    legend: bool = True,
+    blanks: bool = False,
+) -> Slides:
+    """What `draw` shows, built up: the inputs, each forward step, then each backward step.
+
+    With a path, write them: a .pdf with a page a step, a .gif, an .html player, or numbered files
+    such as "step{}.png". The options are those of `draw`.
+    """
+    if path is not None:
+        format_of(path)
+    options = Options(
+        gradients, detail, digits, theme, transparent, title, legend, blanks, has_captions=True
+    )
+    sheet = sheet_of(thing, x, y, loss, options)
+    frames = Slides([Slide(sheet, index) for index in range(len(sheet.picture.steps))])
+    if path is not None:
+        frames.write(path)
+    return frames
+
+
+class Slides(Sequence[Diagram]):
+    """Pictures of one size, each with its `caption`. A notebook shows them as a player."""
+
+    def __init__(self, slides: list[Slide]) -> None:
+        self._slides = slides
+
+    def __len__(self) -> int:
+        return len(self._slides)
+
+    @overload
+    def __getitem__(self, index: int) -> Diagram: ...
+
+    @overload
+    def __getitem__(self, index: slice) -> Slides: ...
+
+    def __getitem__(self, index: int | slice) -> Diagram | Slides:
+        if isinstance(index, slice):
+            return Slides(self._slides[index])
+        return self._slides[index].diagram
+
+    def __repr__(self) -> str:
+        return f"<Slides: {len(self)}>"
+
+    def _repr_html_(self) -> str | None:
+        return player_in_a_frame(self._slides) if self._slides else None
+
+    def write(self, path: FilePath) -> None:
+        """Write one .pdf, .gif or .html or, if the name has {}, a file for each index."""
+        format = format_of(path)
+        if not self._slides:
+            raise ValueError("there are no slides to write: the slice is empty")
+        if is_numbered(path):
+            # All are drawn before any is written, so a failure to draw touches no file.
+            for file, picture in zip(numbered(path, len(self)), pipe_all(self, format)):
+                write_file(file, picture)
+        elif format == "pdf":
+            write_file(path, as_pdf(self._slides))
+        elif format == "gif":
+            write_file(path, as_gif(self._slides))
+        else:
+            write_file(path, player(self._slides))
