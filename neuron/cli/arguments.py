@@ -54,6 +54,7 @@ def _parser() -> ArgumentParser:
 
     _add_demo(command("demo", "demo", "run the worked examples, and draw them"))
     _add_draw(command("draw", "formulas", "draw a formula's graph, with its gradients"))
+    _add_slides(command("slides", "formulas", "draw a formula's graph, one step at a time"))
     _add_explain(command("explain", "formulas", "show the chain rule, step by step"))
     _add_check(command("check", "formulas", "mark a derivative that you worked out"))
     _add_fit(command("fit", "fitting", "fit a neuron to a table of data"))
@@ -66,8 +67,20 @@ def _add_formula(parser: ArgumentParser) -> None:
     parser.add_argument("numbers", metavar="NAME=NUMBER", nargs="*", help="such as w=0.5")
 
 
-def _add_detail(parser: ArgumentParser) -> None:
-    parser.add_argument("--detail", default="auto", help="auto, full, rows, folded or top")
+def _add_digits(parser: ArgumentParser) -> None:
+    parser.add_argument("--digits", type=int, metavar="N", help="significant digits in a number")
+
+
+def _add_picture_options(parser: ArgumentParser) -> None:
+    _add_digits(parser)
+    add = parser.add_argument
+    add("--detail", default="auto", help="auto, full, circuit, rows, folded or top")
+    add("--theme", default="light", help="light or dark")
+    add("--transparent", action="store_true", help="leave out the background")
+    add("--title", default="", metavar="TEXT", help="a heading above the picture")
+    add("--no-legend", action="store_true", help="leave out the key to the colours")
+    add("--blanks", action="store_true", help="make a worksheet: only the inputs have numbers")
+    add("--no-gradients", action="store_true", help="show the forward pass alone")
 
 
 def _add_demo(parser: ArgumentParser) -> None:
@@ -76,16 +89,23 @@ def _add_demo(parser: ArgumentParser) -> None:
 
 def _add_draw(parser: ArgumentParser) -> None:
     _add_formula(parser)
-    _add_detail(parser)
     add = parser.add_argument
     add("-o", "--output", default="graph.svg", metavar="FILE", help=".svg, .png, .pdf or .dot")
-    add("--no-gradients", action="store_true", help="show the forward pass alone")
+    _add_picture_options(parser)
+
+
+def _add_slides(parser: ArgumentParser) -> None:
+    _add_formula(parser)
+    kinds = '.pdf, .gif, .html, or numbered files such as "step{}.png"'
+    parser.add_argument("-o", "--output", default="slides.pdf", metavar="FILE", help=kinds)
+    _add_picture_options(parser)
 
 
 def _add_explain(parser: ArgumentParser) -> None:
     _add_formula(parser)
-    _add_detail(parser)
+    _add_digits(parser)
     add = parser.add_argument
+    add("--detail", default="auto", help="auto, full, rows, folded or top")
     add("--format", choices=["text", "markdown", "latex", "html"], help="default: by FILE's suffix")
     add("-o", "--output", metavar="FILE")
 

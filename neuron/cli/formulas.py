@@ -1,4 +1,4 @@
-"""`neuron draw`, `neuron explain` and `neuron check`, for people who write no Python."""
+"""The commands `draw`, `slides`, `explain` and `check`, for people who write no Python."""
 
 import random
 import re
@@ -6,6 +6,7 @@ import sys
 from argparse import Namespace
 from functools import partial
 from pathlib import Path
+from typing import Any
 from unicodedata import normalize
 
 import neuron
@@ -28,9 +29,26 @@ _LETTER = re.compile(r"[^\W\d]")
 
 
 def draw(options: Namespace) -> None:
-    gradients = not options.no_gradients
-    neuron.draw(_evaluate(options), options.output, gradients=gradients, detail=options.detail)
+    neuron.draw(_evaluate(options), options.output, **_picture_options(options))
     print(f"Wrote {options.output}")
+
+
+def slides(options: Namespace) -> None:
+    frames = neuron.slides(_evaluate(options), options.output, **_picture_options(options))
+    print(f"Wrote {options.output} (steps: {len(frames)})")
+
+
+def _picture_options(options: Namespace) -> dict[str, Any]:
+    return {
+        "gradients": not options.no_gradients,
+        "detail": options.detail,
+        "digits": options.digits,
+        "theme": options.theme,
+        "transparent": options.transparent,
+        "title": options.title,
+        "legend": not options.no_legend,
+        "blanks": options.blanks,
+    }
 
 
 def explain(options: Namespace) -> None:
@@ -40,7 +58,8 @@ def explain(options: Namespace) -> None:
         raise ValueError(
             f"end {options.output} in .txt, .md, .tex or .html (pdflatex makes a PDF of .tex)"
         )
-    explanation = neuron.explain(_evaluate(options), detail=options.detail)
+    digits = {} if options.digits is None else {"digits": options.digits}
+    explanation = neuron.explain(_evaluate(options), detail=options.detail, **digits)
     # Each format but text is a method of the explanation, such as .latex().
     text = f"{explanation}\n" if format == "text" else getattr(explanation, format)()
     if options.output:

@@ -6,11 +6,13 @@ import sys
 from pathlib import Path
 
 import pytest
+from pypdf import PdfReader
 from pytest import approx
 from support import ROOT
 
+from neuron import Value, draw, slides
 from neuron.cli.main import main
-from neuron.draw import render
+from neuron.formula.parser import parse
 
 HOMES = "town,Area,Rooms,Price\nA,1,1,12\nB,2,0,21\nC,3,2,33\nD,NA,1,40\nE,5,1,52\n"
 EGGS = ["(w*x + b - y)^2 / 2", "w=10", "x=3", "b=1", "y=30"]
@@ -33,9 +35,11 @@ def test_demo_on_any_console_with_no_dot(encoding):
     assert sorted(os.listdir("new/folder")) == ["cost.svg", "neuron.svg"]
 
 
-def test_demo_with_a_system_library_missing(run, monkeypatch):
+def test_demo_with_a_system_library_missing(run, monkeypatch, tmp_path_factory):
     monkeypatch.setenv("PATH", "")
-    monkeypatch.setattr(render, "_BUNDLED", "raise ImportError('libX11.so.6')")
+    folder = tmp_path_factory.mktemp("broken")
+    (folder / "pygraphviz.py").write_text("raise ImportError('libX11.so.6')")
+    monkeypatch.setenv("PYTHONPATH", str(folder))
     status, out, err = run("demo")
     assert (status, "13.5375" in out, "libx11-6" in err) == (0, True, True)
     assert sorted(os.listdir()) == ["cost.dot", "homes.csv", "neuron.dot"]
@@ -48,6 +52,39 @@ def test_draw_and_explain(run):
     assert run("explain", "--format", "markdown", *EGGS)[1].startswith("### Forward")
     run("explain", EGGS[0], "-o", "steps.tex", *EGGS[1:])
     assert Path("steps.tex").read_text(encoding="utf-8").startswith(r"\documentclass")
+
+
+def test_slides(run):
+    status, out, _ = run("slides", *EGGS)
+    assert (status, out) == (0, f"Wrote slides.pdf (steps: {len(PdfReader('slides.pdf').pages)})\n")
+
+
+@pytest.mark.parametrize(
+    ("words", "options"),
+    [
+        (["--digits", "2"], {"digits": 2}),
+        (["--theme", "dark"], {"theme": "dark"}),
+        (["--transparent"], {"transparent": True}),
+        (["--title", "-x is down"], {"title": "-x is down"}),
+        (["--no-legend"], {"legend": False}),
+        (["--blanks"], {"blanks": True}),
+        (["--no-gradients"], {"gradients": False}),
+        (["--detail", "circuit"], {"detail": "circuit"}),
+    ],
+)
+def test_an_option_does_what_it_does_in_python(run, words, options):
+    J = parse("w*x", {"w": Value(1.2345, "w"), "x": Value(3, "x")})
+    run("draw", "w*x", "w=1.2345", *words, "x=3", "-o", "g.dot")
+    assert Path("g.dot").read_bytes() == draw(J, **options).pipe("dot")
+    run("slides", "w*x", "w=1.2345", *words, "x=3", "-o", "{}.dot")
+    for index, frame in enumerate(slides(J, **options)):
+        assert Path(f"{index}.dot").read_bytes() == frame.pipe("dot")
+
+
+def test_explain_to_a_count_of_digits(run):
+    out = run("explain", "w*x", "w=1.2345", "x=3", "--digits", "2")[1]
+    assert "3.7" in out
+    assert "3.70" not in out
 
 
 @pytest.mark.parametrize(
@@ -104,6 +141,13 @@ def test_fit_options(run):
         (["draw", "x", "x=abc"], "not a finite number"),
         (["draw", "x", "+", "1"], "NAME=NUMBER"),
         (["draw", "x", "x=1", "-o", "g.gif"], ".svg"),
+        (["draw", "x", "x=1", "--theme", "blue"], "light, dark"),
+        (["draw", "x", "x=1", "--digits", "99"], "1 to 17"),
+        (["slides", "x", "x=1", "--digits", "-1"], "1 or more"),
+        (["slides", "x", "x=1", "--detail", "all"], "circuit"),
+        (["slides", "x", "x=1", "-o", "g.svg"], "g{}.svg"),
+        (["slides", "x", "x=1", "-o", "g.mp4"], ".gif"),
+        (["slides", "x", "x=1", "-o", "none/g.pdf"], "none: No such folder"),
         (["explain", "ln(x)", "x=0"], "log(0.0)"),
         (["check", "w*x", "--wrt", "q", "--answer", "1"], "no q"),
         (["check", "w*x", "--wrt", "w", "--answer", "q"], "unknown name q"),
