@@ -10,7 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-CLEAR = 255  # the last place in the palette. The colours have those before it.
+CLEAR = 0  # the place in the palette for pixels that show what is behind them
+_NEVER_SEEN = 255, 0, 255  # that place needs a colour too: one that no theme has
+_MOST_COLOURS = 255  # a palette has 256 places
 _RGB_SHAPE = 256, 256, 256
 
 
@@ -22,17 +24,20 @@ def with_one_palette(pngs: list[bytes], paper: str, is_transparent: bool) -> lis
         counts.update(dict(zip(codes.tolist(), uses.tolist())))
     by_use = [code for code, _ in counts.most_common()]
     colours = np.column_stack(np.unravel_index(by_use, _RGB_SHAPE))
-    palette = colours[:CLEAR]
+    palette = np.vstack([_NEVER_SEEN, colours[:_MOST_COLOURS]])
 
     places = np.zeros(np.prod(_RGB_SHAPE), np.uint8)
-    places[by_use] = [np.square(palette - colour).sum(axis=1).argmin() for colour in colours]
+    for code, colour in zip(by_use, colours):
+        distances = np.square(palette - colour).sum(axis=1, dtype=float)
+        distances[CLEAR] = np.inf
+        places[code] = distances.argmin()
     frames = []
     for png in pngs:
         pixels = places[_codes_of(png, paper)]
         if is_transparent:
             pixels[np.asarray(_opened(png).getchannel("A")) == 0] = CLEAR
         frame = Image.fromarray(pixels)
-        frame.putpalette(palette.astype(np.uint8).tobytes().ljust(3 * (CLEAR + 1), b"\1"))
+        frame.putpalette(palette.astype(np.uint8).tobytes())
         frames.append(frame)
     return frames
 
