@@ -3,8 +3,10 @@
 import math
 import re
 import unicodedata
+from numbers import Integral
 
 DIGITS = 6
+_MOST_DIGITS = 17  # these tell any two floats apart
 _DIGITS_BEYOND = 4  # that a whole number may have, before it gets an exponent
 SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 # Control characters, line and paragraph breaks, and code points that are no character at all.
@@ -49,6 +51,22 @@ for _lowered, _plain in zip("₀₁₂₃₄₅₆₇₈₉ᵢⱼₖₙ", "01234
     _LATEX_MATHS[_lowered] = "{}_{" + _plain + "}"
 for _raised, _plain in zip("⁰¹²³⁴⁵⁶⁷⁸⁹", "0123456789"):
     _LATEX_MATHS[_raised] = "{}^{" + _plain + "}"
+
+
+def checked_digits(digits: object) -> int:
+    """A user's `digits=`, as a count of significant digits."""
+    problem = f"digits must be a whole number from 1 to {_MOST_DIGITS}, not {digits!r}"
+    if isinstance(digits, bool) or not isinstance(digits, Integral):
+        raise ValueError(problem)
+    if not 1 <= int(digits) <= _MOST_DIGITS:
+        raise ValueError(problem)
+    return int(digits)
+
+
+def natural_order(label: object) -> list[tuple[str, int]]:
+    """A key for sorting that puts w2 before w10."""
+    runs = re.findall(r"(\D*)(\d*)", unicodedata.normalize("NFKC", str(label)))
+    return [(letters, int(digits or 0)) for letters, digits in runs]
 
 
 def number(value: float, exact: bool = False, digits: int = DIGITS) -> str:

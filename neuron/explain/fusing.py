@@ -12,8 +12,10 @@ from neuron.engine.graph import Graph, size_of, sources
 from neuron.engine.many import weighted_sum
 from neuron.explain.row_data import Place, name_data
 from neuron.explain.rows import SHARED, Rows, owners
+from neuron.formula.notation import Notation
 
 ADDITIONS = add, weighted_sum
+_MOST_IN_A_TITLE = 5  # terms
 _MOST_FUSED = 250  # operations in one box
 
 
@@ -32,6 +34,14 @@ class Box:
     def is_cut(self) -> bool:
         """Whether there was no room for its inputs."""
         return self.node.op is not None and self.formula is None
+
+    def title(self, notation: Notation) -> str:
+        """Its name and its formula, or the name alone where the formula would add nothing."""
+        name = notation.name(self.name).text
+        if self.formula is None:
+            return name
+        formula = notation.brief(_MOST_IN_A_TITLE).write(self.formula, notation.symbol).text
+        return f"{name} = {formula}"
 
 
 @dataclass(eq=False)

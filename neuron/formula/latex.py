@@ -13,7 +13,7 @@ _SAME_IN_MATHS = re.compile(r"[A-Za-z0-9 ()+,./=|-]")
 
 
 class Latex(Notation):
-    minus = "-"
+    minus, dots = "-", r"\dots"
 
     def name(self, label: str) -> Piece:
         piece = super().name(label)
@@ -34,7 +34,7 @@ class Latex(Notation):
         return piece._replace(text=text)
 
     def partial(self, top: str, bottom: str) -> Piece:
-        top, bottom = self.name(top).text, self.name(bottom).text
+        top, bottom = self.whole(self.name(top)).text, self.whole(self.name(bottom)).text
         return Piece(rf"\frac{{\partial {top}}}{{\partial {bottom}}}")
 
     def words(self, text: str) -> str:

@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
+import copy
 import re
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
-from neuron.engine.core import Op, Value, add, div, mul, power, walk
+from neuron.engine.core import Op, Value, add, div, mul, neg, power, sub, walk
 from neuron.engine.folding import fold
 from neuron.engine.many import dot_parts, weighted_sum
 from neuron.formula.binding import ANY, NAME, PRODUCT, SUM, binding_of, places_in
 from neuron.text import DIGITS, number, printable
 
+_SIGN = re.compile(r"[-−+*·×/^²³<>=,;]")
 _RAISED = {"2": "²", "3": "³"}
+_SHORTEST_ELIDED = 4  # items: the first two, the dots and the last
 
 
 class Piece(NamedTuple):
@@ -20,18 +23,37 @@ class Piece(NamedTuple):
     binding: int = NAME
     negative: bool = False  # whether it starts with a minus sign
     fraction: tuple[Piece, Piece] | None = None
+    terms: tuple[Piece, ...] = ()  # all those of a sum, even if its text leaves some out
 
 
 class Notation:
     """Plain text. `times` is the sign for a product."""
 
-    minus = "−"
+    minus, dots = "−", "…"
+    most_items: int | None = None  # of a sum or a list, before its middle is left out
 
     def __init__(self, times: str = "·", exact: bool = False, digits: int = DIGITS) -> None:
         self.times, self.exact, self.digits = times, exact, digits
 
+    def brief(self, most_items: int) -> Notation:
+        """The same notation, but with "…" for the middle of a longer sum or list."""
+        brief = copy.copy(self)
+        brief.most_items = max(most_items, _SHORTEST_ELIDED)
+        return brief
+
+    def _elided(self, items: Sequence[Piece]) -> Sequence[Piece]:
+        if self.most_items is None or len(items) <= self.most_items:
+            return items
+        return [items[0], items[1], Piece(self.dots), items[-1]]
+
     def name(self, label: str) -> Piece:
-        return Piece(printable(label), SUM if re.search(r".[-−+*·/^]", str(label)) else NAME)
+        """A label that is a formula, such as "a + b", gets brackets wherever it is used."""
+        text = printable(label)
+        return Piece(text, ANY if _SIGN.search(text) else NAME)
+
+    def whole(self, piece: Piece) -> Piece:
+        """With brackets, unless it is one name or number."""
+        return piece if piece.binding == NAME else self.bracket(piece)
 
     def number(self, value: float) -> Piece:
         text = number(value, self.exact, self.digits)
@@ -44,7 +66,7 @@ class Notation:
         return self.number(leaf.data)
 
     def partial(self, top: str, bottom: str) -> Piece:
-        return Piece(f"∂{printable(top)}/∂{printable(bottom)}")
+        return Piece(f"∂{self.whole(self.name(top)).text}/∂{self.whole(self.name(bottom)).text}")
 
     def words(self, text: str) -> str:
         return printable(text)
@@ -66,6 +88,8 @@ class Notation:
             return first
         if op is add:
             return self.sum(inputs)
+        if op is sub:
+            return self.sum([first, self.fill(neg, [last])])
         if op is weighted_sum:
             left, right, bias = dot_parts(inputs)
             return self.sum([*(self.apply(mul, pair) for pair in zip(left, right)), *bias])
@@ -75,6 +99,8 @@ class Notation:
             return self.apply(div, [self.apply(mul, top), fraction[1]])
         if op is div and first.fraction and first.fraction[1] == last:
             return self.apply(div, [first.fraction[0], self.apply(power, [last, Piece("2")])])
+        if op.arity is None:
+            return self.fill(op, self._elided(inputs))
         return self.fill(op, inputs)._replace(fraction=(first, last) if op is div else None)
 
     def fill(self, op: Op, inputs: Sequence[Piece]) -> Piece:
@@ -95,11 +121,12 @@ class Notation:
         return Piece(whole, binding_of(template), whole.startswith(self.minus))
 
     def sum(self, terms: Iterable[Piece]) -> Piece:
-        first, *others = terms
-        if not others:
-            return first
+        flat = tuple(each for term in terms for each in term.terms or [term])
+        if len(flat) == 1:
+            return flat[0]
+        first, *others = (self.bracket(t) if t.binding < SUM else t for t in self._elided(flat))
         parts = [f"{self.minus} {t.text[1:]}" if t.negative else f"+ {t.text}" for t in others]
-        return Piece(" ".join([first.text, *parts]), SUM, first.negative)
+        return Piece(" ".join([first.text, *parts]), SUM, first.negative, terms=flat)
 
     def total(self, numbers: Sequence[float]) -> Piece:
         return self.sum(map(self.number, numbers))
