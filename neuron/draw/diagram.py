@@ -5,7 +5,7 @@ from functools import partial
 from neuron.data import Data
 from neuron.draw.graph_picture import graph_picture
 from neuron.draw.markup import diagram_of
-from neuron.draw.model_picture import model_picture
+from neuron.draw.models.choice import model_picture
 from neuron.draw.options import Options
 from neuron.draw.render import FORMATS, Diagram
 from neuron.draw.sheet import Sheet

@@ -1,0 +1,326 @@
+import math
+from itertools import combinations
+
+import numpy as np
+import pytest
+from support import LABELS, svg_texts
+
+from neuron import MLP, Layer, Neuron, Op, Value, draw, half_mse, log_loss
+from neuron.draw.markup import diagram_of
+from neuron.draw.measure import height_of, width_of
+from neuron.draw.models.choice import model_picture
+from neuron.draw.options import Options
+from neuron.draw.picture import Look, Stroke
+from neuron.draw.sheet import READABLE, Sheet
+from neuron.text import number
+
+
+def picture_of(model, x=None, y=None, loss=None, **options):
+    return model_picture(model, x, y, loss, Options(**options))
+
+
+def words(part):
+    return [line.words for line in part.lines]
+
+
+def on_edge(picture, tail, head):
+    (edge,) = picture.edges_between(tail, head)
+    return words(edge)
+
+
+def captions(picture):
+    return [step.caption for step in picture.steps]
+
+
+def all_lines(picture):
+    parts = picture.nodes + picture.edges
+    return [line for part in parts for line in part.lines] + picture.notes + picture.legend
+
+
+def two_two_two():
+    """The usual worked example, in which a layer's neurons share their bias."""
+    model = MLP(2, [2, 2], activation="sigmoid", output="sigmoid")
+    numbers = iter(enumerate([0.15, 0.2, 0.25, 0.3, 0.4, 0.45, 0.5, 0.55], 1))
+    for layer, bias in zip(model.layers, [Value(0.35, "b1"), Value(0.6, "b2")]):
+        for neuron in layer.neurons:
+            neuron.w = [Value(w, f"w{i}") for i, w in (next(numbers), next(numbers))]
+            neuron.b = bias
+    return model, [0.05, 0.1], [0.01, 0.99], half_mse
+
+
+def flowers():
+    model = MLP(4, [8, 3], output="softmax", seed=0)
+    model.classes = ["setosa", "versicolor", "virginica"]
+    return model, [0.1, 0.2, 0.3, 0.4], "virginica", None
+
+
+def network(n_inputs, sizes, **options):
+    x = np.linspace(-1.3, 0.9, n_inputs).tolist()
+    return MLP(n_inputs, sizes, seed=1, **options), x, [0.25] * sizes[-1], None
+
+
+def long_names():
+    names = [f"the {count} measurement of the width of a petal" for count in range(7)]
+    return Neuron(7, w=-0.123456, activation="tanh", names=names), [1 / 3] * 7, 1, None
+
+
+CASES = {
+    "eggs": lambda: (Neuron(w=10, b=1), 3, 30, None),
+    "no bias": lambda: (Neuron(2, w=[0.3, 0.7], bias=False, activation="relu"), [1, 2], 1, None),
+    "logistic": lambda: (Neuron(5, w=0.37, activation="sigmoid"), [1, 2, 3, 4, -5], 1, None),
+    "long names": long_names,
+    "2-2-2": two_two_two,
+    "flowers": flowers,
+    "softmax": lambda: (Layer(2, 3, activation="softmax", seed=0), [1, 2], 1, None),
+    "chain": lambda: network(1, [1, 1, 1]),
+    "2-3-1": lambda: network(2, [3, 1], activation=lambda z: z * z.sigmoid()),
+    "1-8-1": lambda: network(1, [8, 1]),
+    "3-4-4-1": lambda: network(3, [4, 4, 1]),
+    "wide": lambda: network(40, [30, 12]),
+    "deep": lambda: network(2, [3] * 30 + [1]),
+}
+each_case = pytest.mark.parametrize("case", CASES.values(), ids=CASES)
+
+
+def test_the_neuron():
+    texts = svg_texts(draw(Neuron(w=10), x=3))
+    assert {"Feature", "Model f(x)", "Prediction", "f(x) = w·x + b = 10 × 3 + 0 = 30"} <= {*texts}
+    texts = svg_texts(draw(Neuron(w=10, b=1), x=3, y=30))
+    assert {"Cost", "0.5", "∂J/∂w = 3", "∂J/∂b = 1"} <= {*texts}
+    assert {"x1", "x2", "x3", "w3 = 7"} <= {*svg_texts(draw(Neuron(3, w=[5, 6, 7]), x=[1, 2, 3]))}
+
+
+def test_a_network_has_its_weights():
+    model = MLP(2, [3, 1], seed=0)
+    for index, parameter in enumerate(model.parameters()):
+        parameter.data = 100 + index
+    shown = {text.removeprefix("b = ") for text in svg_texts(draw(model))}
+    assert {str(100 + index) for index in range(13)} <= shown
+    assert "4 of 64 shown" in svg_texts(draw(MLP(3, [64, 64, 2]), x=[1, 2, 3], y=[0, 1]))
+
+
+def test_names_appear_letter_for_letter():
+    for labels in LABELS[:5], LABELS[5:10], [*LABELS[10:], "größe 日本"]:
+        assert {*labels} <= {*svg_texts(draw(Neuron(len(labels), names=labels)))}
+
+
+def test_each_weight_of_a_neuron_follows_its_own_feature():
+    picture = picture_of(Neuron(2, w=[5, 7], b=1), [2, 3], 30)
+    for index, (x, w) in enumerate([(2, 5), (3, 7)]):
+        (edge,) = [edge for edge in picture.edges if edge.tail == f"x{index}"]
+        name = f"w{index + 1}"
+        assert words(picture.node(edge.tail)) == [f"x{index + 1}", str(x)]
+        assert words(picture.node(edge.head)) == [f"{name} = {w}", f"∂J/∂{name} = {2 * x}"]
+
+
+def test_the_steps_of_a_neuron():
+    assert captions(picture_of(Neuron(w=10, b=1), 3, 30))[1:] == [
+        "ŷ = w·x + b = 10 × 3 + 1 = 31",
+        "J = (ŷ − y)² / 2 = (31 − 30)² / 2 = 0.5",
+        "∂J/∂ŷ = ŷ − y = 31 − 30 = 1",
+        "∂J/∂w = ∂J/∂ŷ · x = 1 × 3 = 3",
+        "∂J/∂b = ∂J/∂ŷ · ∂ŷ/∂b = 1 × 1 = 1",
+    ]
+
+
+def test_each_number_of_a_small_network_is_in_its_place():
+    x, y = np.array([0.05, 0.1]), np.array([0.01, 0.99])
+    first, second = np.array([[0.15, 0.2], [0.25, 0.3]]), np.array([[0.4, 0.45], [0.5, 0.55]])
+    hidden = 1 / (1 + np.exp(-(first @ x + 0.35)))
+    output = 1 / (1 + np.exp(-(second @ hidden + 0.6)))
+    at_second = (output - y) * output * (1 - output)
+    at_first = second.T @ at_second * hidden * (1 - hidden)
+
+    picture = picture_of(*two_two_two(), digits=6)
+    layers = [
+        ("x", "a", first, x, hidden, at_first),
+        ("n0_", "ŷ", second, hidden, output, at_second),
+    ]
+    for depth, (tail, letter, weights, inputs, outputs, slopes) in enumerate(layers):
+        for row, source in np.ndindex(2, 2):
+            name, head = f"w{4 * depth + 2 * row + source + 1}", f"n{depth}_{row}"
+            assert on_edge(picture, f"{tail}{source}", head) == [
+                f"{name} = {weights[row, source]}",
+                f"∂J/∂{name} = {number(slopes[row] * inputs[source])}",
+            ]
+            assert f"{letter}{row + 1} = {number(outputs[row])}" in words(picture.node(head))
+            assert f"∂J/∂b{depth + 1} = {number(slopes.sum())}" in words(picture.node(head))
+    assert "0.298371" in words(picture.node("cost"))
+    assert "∂J/∂w1 = 0.000438568" in on_edge(picture, "x0", "n0_0")
+    assert "∂J/∂w5 = ∂J/∂z3 · a1 = 0.138 × 0.593 = 0.0822" in captions(picture_of(*two_two_two()))
+
+
+def test_a_large_network_shows_sign_and_size():
+    model, x, y, _ = network(3, [4, 4, 1])
+    picture = picture_of(model, x, y)
+    found = []
+    for depth, tail in enumerate(["x", "n0_"]):
+        for row, neuron in enumerate(model.layers[depth].neurons):
+            for source, weight in enumerate(neuron.w):
+                (edge,) = picture.edges_between(f"{tail}{source}", f"n{depth}_{row}")
+                assert edge.stroke is (Stroke.POSITIVE if weight.data > 0 else Stroke.NEGATIVE)
+                assert not edge.lines
+                found.append((abs(weight.data), edge.thickness))
+    assert sorted(found) == sorted(found, key=lambda pair: pair[1])
+    assert "thicker" in picture.legend[0].words
+
+    model.cost([x], [y]).backward()
+    for source, weight in enumerate(model.layers[2].neurons[0].w):
+        assert f"∂J/∂w = {number(weight.grad, digits=3)}" in on_edge(
+            picture, f"n1_{source}", "n2_0"
+        )
+
+
+def test_what_is_left_out_is_counted():
+    picture = picture_of(*CASES["deep"]())
+    shown = [node for node in picture.nodes if node.id.startswith("title_layer")]
+    assert words(picture.node("left_out")) == [f"{31 - len(shown)} more", "layers"]
+
+
+def test_softmax_with_a_text_label():
+    model, x, y, _ = flowers()
+    picture = picture_of(model, x, y)
+    for index, (p, target) in enumerate(zip(model.predict([x])[0], [0, 0, 1])):
+        assert {
+            f"class {model.classes[index]}",
+            f"ŷ{index + 1} = {number(p, digits=3)}",
+            f"∂J/∂b = {number(p - target, digits=3)}",
+        } <= {*words(picture.node(f"n1_{index}"))}
+    assert number(-math.log(p), digits=3) in words(picture.node("cost"))
+
+
+def test_any_activation_has_its_own_slope():
+    leaky = Op("leaky", lambda x: x if x > 0 else 0.01 * x, lambda x: 1.0 if x > 0 else 0.01)
+    for activation, factors in (leaky, "−0.02 × 0.01"), (lambda z: z * z + z, "2 × (−3)"):
+        start = f"∂J/∂z = ∂J/∂ŷ · ∂ŷ/∂z = {factors} = "
+        steps = captions(picture_of(Neuron(w=-1, activation=activation), 2, 0))
+        assert any(caption.startswith(start) for caption in steps)
+
+
+def test_a_penalty_is_a_term_of_the_chain_rule():
+    model = Neuron(w=10, b=1)
+    picture = picture_of(model, 3, 30, lambda p, y: half_mse(p, y) + 0.1 * model.w[0] ** 2)
+    assert "∂J/∂w = ∂J/∂ŷ · x + the loss's own slope = 1 × 3 + 2 = 5" in captions(picture)
+
+
+def test_the_legend_has_no_rule_that_a_penalty_breaks():
+    model, x, y, _ = network(3, [4, 4, 1])
+    weight = model.layers[0].neurons[0].w[0]
+    assert "∂J/∂w" in picture_of(model, x, y).legend[-1].words
+    picture = picture_of(model, x, y, lambda p, y: half_mse(p, y) + weight**2)
+    assert "∂J/∂w" not in picture.legend[-1].words
+
+
+def test_a_part_of_a_gradient_is_not_shown_as_the_whole():
+    picture = picture_of(Neuron(activation="sigmoid"), 2, 1, lambda p, y: log_loss(p, y) + p)
+    assert not picture.node("prediction_gradient").lines
+    assert "∂J/∂z = −0.25" in words(picture.node("z"))
+
+
+def test_a_feature_of_zero_cuts_the_path_as_in_a_fit():
+    model = Neuron(w=2, bias=False, activation=lambda z: z.sqrt())
+    assert "∂J/∂w = 0" in words(picture_of(model, 0, 1).node("w0"))
+
+
+def test_no_name_stands_for_two_things():
+    picture = picture_of(Neuron(2, w=[1, 2], names=["y", "b"]), [3, 4], 5)
+    assert words(picture.node("target")) == ["y′ = 5"]
+    assert words(picture.node("b"))[0] == "b′ = 0"
+
+
+def test_stored_gradients_are_shown_as_they_are():
+    model, x, y, loss = two_two_two()
+    for parameter in model.parameters():
+        parameter.grad = 77.0
+    picture = picture_of(model, x, y, loss, gradients="stored")
+    texts = [line.words for line in all_lines(picture)] + captions(picture)
+    assert all("= 77" in text for text in texts if "∂" in text)
+    assert on_edge(picture, "x0", "n0_0") == ["w1 = 0.15", "∂J/∂w1 = 77"]
+
+
+@each_case
+def test_with_no_gradients_there_are_none(case):
+    picture = picture_of(*case(), gradients=False)
+    assert "∂" not in "".join([line.words for line in all_lines(picture)] + captions(picture))
+
+
+@each_case
+def test_drawing_changes_nothing(case):
+    model, *row = case()
+    before = [(p.data, p.grad, p.label) for p in model.parameters()]
+    picture_of(model, *row)
+    assert [(p.data, p.grad, p.label) for p in model.parameters()] == before
+
+
+def overlap(a, b):
+    return all(abs(a[axis] - b[axis]) < (a[axis + 2] + b[axis + 2]) / 2 - 0.01 for axis in (0, 1))
+
+
+def points_on(path):
+    t = np.linspace(0, 1, 25)[:, None]
+    for start in range(0, len(path) - 1, 3):
+        a, b, c, d = np.array(path[start : start + 4])
+        yield from (1 - t) ** 3 * a + 3 * (1 - t) ** 2 * t * b + 3 * (1 - t) * t**2 * c + t**3 * d
+
+
+@each_case
+@pytest.mark.parametrize("given", [1, 2, 4], ids=["model", "x", "y"])
+@pytest.mark.parametrize("options", [{}, {"has_captions": True, "title": "A pass", "digits": 6}])
+def test_it_is_readable_and_nothing_overlaps(case, given, options):
+    sheet = Sheet(picture_of(*case()[:given], **options), Options(**options))
+    assert sheet.text_on_a_slide >= READABLE
+    view = sheet.view()
+    nodes = [node for node in view.nodes if node.look is not Look.PANEL and node.lines]
+    boxes = [(node.x, node.y, node.width, node.height) for node in nodes]
+    labels = {
+        e.id: (*e.lines_at, width_of(e.lines), height_of(e.lines)) for e in view.edges if e.lines
+    }
+    assert not [pair for pair in combinations([*boxes, *labels.values()], 2) if overlap(*pair)]
+    for edge in view.edges:
+        points = np.array([*points_on(edge.path)])
+        for id, (x, y, width, height) in labels.items():
+            is_crossed = (abs(points - (x, y)) < (width / 2, height / 2)).all(axis=1).any()
+            assert is_crossed == (id == edge.id and edge.is_on_a_patch)
+
+
+def source_of(picture, index, **options):
+    options = Options(has_captions=index is not None, **options)
+    return diagram_of(Sheet(picture, options).view(index), options).source
+
+
+@each_case
+def test_a_worksheet_and_a_first_frame_leak_nothing(case):
+    picture = picture_of(*case(), digits=5, has_captions=True)
+    given = "".join(line.words for line in all_lines(picture) if not line.key)
+    answers = {line.words.split()[-1] for line in all_lines(picture) if line.key and line.words}
+    answers = {answer for answer in answers if len(answer) > 6 and answer not in given}
+    last = len(picture.steps) - 1
+    sources = [source_of(picture, 0), source_of(picture, None, blanks=True)]
+    sources += [source_of(picture, last, blanks=True), *(step.question for step in picture.steps)]
+    assert not [answer for answer in answers for source in sources if answer in source]
+
+
+@each_case
+def test_only_inputs_have_no_key(case):
+    model, x, y, loss = case()
+    picture = picture_of(model, x, y, loss)
+    other = picture_of(model, np.array(x) * 0.5, y, loss)
+    for part, twin in zip(picture.nodes + picture.edges, other.nodes + other.edges):
+        if not part.id.startswith("x") or part in picture.edges:
+            assert {e.words for e in part.lines if not e.key} == {
+                e.words for e in twin.lines if not e.key
+            }
+    assert [e.thickness for e in picture.edges] == [e.thickness for e in other.edges]
+
+
+@each_case
+@pytest.mark.parametrize("gradients", [True, False, "stored"])
+def test_the_steps_go_forward_then_back_and_reveal_everything(case, gradients):
+    picture = picture_of(*case(), gradients=gradients, has_captions=True)
+    revealed = [key for step in picture.steps for key in step.reveals]
+    assert len(revealed) == len({*revealed})
+    assert {line.key for line in all_lines(picture) if line.key} <= {*revealed}
+    directions = [step.is_backward for step in picture.steps]
+    assert directions == sorted(directions)
+    ids = {part.id for part in picture.nodes + picture.edges}
+    assert all(step.lit and step.lit <= ids for step in picture.steps)
