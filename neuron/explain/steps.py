@@ -29,6 +29,7 @@ class Step(NamedTuple):
     note: str = ""
     box: int = 0  # the node's place in the outline
     is_total: bool = True  # false for one path's share of a gradient
+    link: Link | None = None  # the arrow that a share comes along
 
     def __str__(self) -> str:
         return " = ".join(self.parts) + (f"   ({self.note})" if self.note else "")
@@ -110,7 +111,7 @@ class Writer:
         else:
             note = "a factor of 0 cuts this path" + ("" if result == 0 else " further back")
             step = self._step("backward", source, [name], result, note)
-        return step._replace(is_total=is_total)
+        return step._replace(is_total=is_total, link=link)
 
     def _chain_rule(self, link: Link) -> list[Piece]:
         """One path's share of a gradient: in derivatives, in symbols, and in numbers."""

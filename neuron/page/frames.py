@@ -6,7 +6,8 @@ import math
 from itertools import accumulate
 from typing import Any
 
-from neuron.draw.graph_picture import texts_of
+from neuron.draw.boxes import texts_of
+from neuron.draw.options import Options
 from neuron.engine import Value
 from neuron.engine.graph import Graph
 from neuron.explain.explanation import Explanation
@@ -53,10 +54,10 @@ class Frame:
 
     def content(self, rate: float) -> Json:
         costs = self._history.costs
-        last = len(costs) - 1
+        last, texts = len(costs) - 1, texts_of(self.outline, Options())
         return {
             "status": f"Step {self._step} of {last}: J = {number(costs[self._step])}",
-            "texts": texts_of(self.outline),
+            "texts": {id: [line.words for line in lines] for id, lines in texts.items()},
             "lines": self._lines() + ([self._update(rate)] if self._step < last else []),
         }
 

@@ -11,7 +11,15 @@ import numpy as np
 
 from neuron import style
 from neuron.data import Data, require_count
-from neuron.draw.graph_picture import Texts, graph_picture
+from neuron.draw.boxes import box_picture, texts_of
+from neuron.draw.graph_picture import ROOM
+from neuron.draw.markup import diagram_of
+from neuron.draw.measure import width_of
+from neuron.draw.options import Options
+from neuron.draw.picture import Ink
+from neuron.draw.render import Diagram
+from neuron.draw.sheet import Sheet
+from neuron.explain.outline import Outline
 from neuron.files import FilePath, suffix_of, write_file
 from neuron.fit.history import History
 from neuron.fit.optimizers import checked_rate
@@ -57,7 +65,7 @@ def lesson(
     histories = [run_at(study.cost, study.start, rate, steps) for rate in rates.values()]
     charts = Charts(study, histories)
     runs = _runs(study, charts, rates, histories)
-    picture = graph_picture(Frame(study, histories[0], 0).outline, _widest_texts(runs))
+    picture = _diagram(Frame(study, histories[0], 0).outline, runs)
     chosen = _ABOUT_RIGHT if lr is None else list(rates.values()).index(lr)
 
     slots = {name.lower(): colour for name, colour in vars(style).items() if name.isupper()}
@@ -96,14 +104,17 @@ def _steps_to_show(last: int, most: int) -> list[int]:
     return sorted({*range(early), *later.tolist()})
 
 
-def _widest_texts(runs: list[Json]) -> Texts:
-    """One picture serves all the frames, with room for the longest text that each place holds."""
-    texts = [frame["texts"] for run in runs for frame in run["frames"]]
-    widest = {}
-    for place in texts[0]:
-        line_by_line = zip(*[each[place] for each in texts])
-        widest[place] = [max(versions, key=len) for versions in line_by_line]
-    return widest
+def _diagram(outline: Outline, runs: list[Json]) -> Diagram:
+    """One picture serves all the frames, with room for the widest text that each place holds."""
+    options, frames = Options(), [frame["texts"] for run in runs for frame in run["frames"]]
+    widest = texts_of(outline, options)
+    for id, lines in widest.items():
+        for index, versions in enumerate(zip(*[texts[id] for texts in frames])):
+            candidates = [lines[index]._replace(words=words) for words in versions]
+            lines[index] = max(candidates, key=lambda line: width_of([line]))
+    picture = box_picture(outline, options, ROOM, stagger=False, texts=widest)
+    picture.notes = [note for note in picture.notes if note.ink is not Ink.GRADIENT]  # they change
+    return diagram_of(Sheet(picture, options).view(), options)
 
 
 def _as_json(content: Json) -> str:
