@@ -3,6 +3,7 @@
 import math
 import re
 import unicodedata
+from itertools import groupby
 from numbers import Integral
 
 DIGITS = 6
@@ -51,6 +52,15 @@ for _lowered, _plain in zip("₀₁₂₃₄₅₆₇₈₉ᵢⱼₖₙ", "01234
     _LATEX_MATHS[_lowered] = "{}_{" + _plain + "}"
 for _raised, _plain in zip("⁰¹²³⁴⁵⁶⁷⁸⁹", "0123456789"):
     _LATEX_MATHS[_raised] = "{}^{" + _plain + "}"
+_IN_MATHS = {
+    **_LATEX_MATHS,
+    **{sign: "\\" + sign for sign in "&%$#_{}"},
+    **{sign: sign for sign in "<>|-*[]"},
+    "\\": r"\backslash",
+    "^": r"\hat{\ }",
+    "~": r"\sim",
+    '"': "''",
+}
 
 
 def checked_digits(digits: object) -> int:
@@ -99,6 +109,20 @@ def as_latex(text: str) -> str:
             pieces.append(_LATEX_ESCAPES.get(character, character))
     # Join $a$$b$ into $a b$, since $$ means something else to LaTeX.
     return re.sub(r"(?<!\\)\$\$", " ", "".join(pieces))
+
+
+def as_maths(text: str) -> str:
+    """The same for use inside a formula.
+
+    MathJax runs no command inside \\text, so each special sign is written as mathematics.
+    """
+    pieces = []
+    for is_sign, run in groupby(printable(text), key=lambda character: character in _IN_MATHS):
+        if is_sign:
+            pieces += ["{" + _IN_MATHS[sign] + "}" for sign in run]
+        else:
+            pieces.append(r"\text{" + "".join(run) + "}")
+    return "".join(pieces)
 
 
 def as_markdown(text: str) -> str:

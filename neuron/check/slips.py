@@ -31,7 +31,7 @@ def slips(graph: Graph, leaf: Value) -> tuple[dict[Slip, float], float]:
 
 def _row_counts(graph: Graph) -> dict[object, float]:
     """What m may be: the number of rows, a divisor of m or 2m near the output, or a leaf."""
-    rows = find_rows(graph)
+    rows = graph.derived(find_rows)
     candidates: list[float] = [rows.size] if rows else []
     for node in graph.inner[:_NEAR_THE_OUTPUT]:
         for divisor in _divisors(node):

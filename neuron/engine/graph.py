@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
+from typing import Any, TypeVar
 
 from neuron.engine.core import Op, Value, gradients, walk
 from neuron.engine.faults import all_finite, remembered
@@ -12,6 +13,8 @@ from neuron.engine.folding import fold
 from neuron.engine.reals import finite
 from neuron.engine.records import evaluate
 from neuron.engine.zeros import Cuts
+
+T = TypeVar("T")
 
 
 class Graph:
@@ -29,6 +32,14 @@ class Graph:
         self.leaves = [node for node in reversed(self.nodes) if node.op is None]
         self.numbers = remembered(self.inner)
         self.numbers[root] = evaluate(root.op, root.numbers) if root.op else finite(root.data)
+        self._derived: dict[object, Any] = {}
+
+    def derived(self, make: Callable[[Graph], T]) -> T:
+        """`make(self)`, worked out only the first time that it is asked for."""
+        if make not in self._derived:
+            self._derived[make] = make(self)
+        found: T = self._derived[make]
+        return found
 
     @cached_property
     def uses(self) -> Counter[Value]:

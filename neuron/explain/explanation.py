@@ -7,41 +7,48 @@ from itertools import groupby
 
 from neuron.engine import Value
 from neuron.explain.outline import Outline
-from neuron.explain.steps import Writer
+from neuron.explain.steps import TITLES, Writer
+from neuron.explain.typesetting import PREAMBLE, for_a_notebook, for_a_page, lines_of
 from neuron.formula.latex import Latex
 from neuron.formula.notation import Notation
-from neuron.text import as_latex, as_markdown
+from neuron.text import DIGITS, as_markdown, checked_digits
 
-_TITLES = {"forward": "Forward pass", "backward": "Backward pass"}
-_ROOM_ON_A_PAGE = 60  # operations
-_LATEX_LINE = 80  # letters of text that fit on a line of the page
-_PREAMBLE = r"""\documentclass{article}
-\usepackage{amsmath}
-\usepackage[margin=2cm]{geometry}
-\allowdisplaybreaks"""
+ROOM_ON_A_PAGE = 60  # boxes
 
 
-def explain(output: Value, *, detail: str = "auto") -> Explanation:
-    """How `output` and its gradients are worked out, step by step. No `.grad` is changed."""
-    return Explanation(Outline(output, detail, room=_ROOM_ON_A_PAGE))
+def explain(output: Value, *, detail: str = "auto", digits: int = DIGITS) -> Explanation:
+    """How `output` and its gradients are worked out, step by step. No `.grad` is changed.
+
+    Numbers have `digits` significant digits.
+    """
+    digits = checked_digits(digits)
+    return Explanation(Outline(output, detail, room=ROOM_ON_A_PAGE), digits)
+
+
+def _notes(outline: Outline) -> list[str]:
+    """What a reader must know about all that has no step."""
+    notes = []
+    if outline.detail == "folded":
+        rows, shown = outline.row_count, outline.lanes[0] + 1
+        notes.append(f"All {rows:,} rows are worked out alike. Row {shown} is shown.")
+    if outline.hides_a_shift:
+        notes.append("Softmax subtracts the largest logit first, which changes no result.")
+    if outline.left_out:
+        notes.append(f"Operations left out, far from the output: {outline.left_out:,}.")
+    if outline.leaves_left_out:
+        notes.append(f"Inputs left out: {outline.leaves_left_out:,}.")
+    return notes
 
 
 class Explanation:
-    def __init__(self, outline: Outline) -> None:
-        self._outline = outline
-        self.steps = list(Writer(outline, Notation).steps())
-        self.notes = []
-        if outline.detail == "folded":
-            rows, shown = outline.row_count, outline.lanes[0] + 1
-            self.notes.append(f"All {rows:,} rows are worked out alike. Row {shown} is shown.")
-        if outline.left_out:
-            self.notes.append(f"{outline.left_out:,} operations far from the output are left out.")
-        if outline.leaves_left_out:
-            self.notes.append(f"{outline.leaves_left_out:,} more inputs are left out.")
+    def __init__(self, outline: Outline, digits: int = DIGITS) -> None:
+        self._outline, self._digits = outline, digits
+        self.steps = list(Writer(outline, Notation, digits).steps())
+        self.notes = _notes(outline)
 
     def _sections(self) -> list[tuple[str, list[str]]]:
         phases = groupby(self.steps, key=lambda step: step.phase)
-        return [(_TITLES[phase], [str(step) for step in steps]) for phase, steps in phases]
+        return [(TITLES[phase], [str(step) for step in steps]) for phase, steps in phases]
 
     def __str__(self) -> str:
         sections = ["\n  ".join([title, *steps]) for title, steps in self._sections()]
@@ -64,25 +71,17 @@ class Explanation:
         return "\n".join(blocks) + "\n"
 
     def latex(self, document: bool = True) -> str:
-        """A whole document, or else only its body, which needs the package amsmath."""
-        body = "\n".join(
-            [*map(as_latex, self.notes), r"\begin{align*}", self._maths(), r"\end{align*}"]
-        )
+        """A whole document, or else only its body, which needs the package amsmath.
+
+        With graphicx too, which Beamer loads, a short one shrinks to fit its slide.
+        """
+        body = for_a_page(self.notes, self._lines())
         if not document:
             return body + "\n"
-        return "\n".join([_PREAMBLE, r"\begin{document}", body, r"\end{document}", ""])
+        return "\n".join([PREAMBLE, r"\begin{document}", body, r"\end{document}", ""])
 
     def _repr_latex_(self) -> str:
-        notes = "".join(rf"& \text{{{note}}} \\" + "\n" for note in self.notes)
-        return "$$\\begin{aligned}\n" + notes + self._maths() + "\n\\end{aligned}$$"
+        return for_a_notebook(self.notes, self._lines())
 
-    def _maths(self) -> str:
-        lines, phase = [], ""
-        for plain, step in zip(self.steps, Writer(self._outline, Latex).steps()):
-            if step.phase != phase:
-                phase = step.phase
-                lines.append(rf"& \textbf{{{_TITLES[phase]}}}")
-            joint = " \\\\\n&= " if len(str(plain)) > _LATEX_LINE else " = "
-            note = rf" \quad \text{{({as_latex(step.note)})}}" if step.note else ""
-            lines.append(f"{step.parts[0]} &= {joint.join(step.parts[1:])}{note}")
-        return " \\\\[4pt]\n".join(lines)
+    def _lines(self) -> list[str]:
+        return lines_of(self.steps, list(Writer(self._outline, Latex, self._digits).steps()))

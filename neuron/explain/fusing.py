@@ -1,161 +1,129 @@
-"""Fusing chains of operations into boxes, outward from the output, for as long as there is room."""
+"""Which operations share a box, at one level of detail."""
 
 from __future__ import annotations
 
-import math
-from collections import deque
-from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple
 
 from neuron.engine.core import Op, Value, add, div, mul, neg, sub
 from neuron.engine.functions import pos
-from neuron.engine.graph import Graph, size_of, sources
+from neuron.engine.graph import Graph, sources
 from neuron.engine.many import weighted_sum
-from neuron.explain.row_data import Place, name_data
+from neuron.explain.boxes import Box, Link
+from neuron.explain.plumbing import is_shift, is_shifted, is_start_of_sum
 from neuron.explain.rows import SHARED, Rows, owners
-from neuron.formula.notation import Notation
+
+__all__ = ["ADDITIONS", "Box", "Fusion", "Link", "Recipe"]
 
 ADDITIONS = add, weighted_sum
-_MOST_IN_A_TITLE = 5  # terms
-_MOST_FUSED = 250  # operations in one box
+_DEEPEST = 4  # operations inside one another in a box. A sum of any length counts as none.
+_ROWS_TO_CHOOSE_FROM = 6
 
 
-@dataclass(eq=False)
-class Box:
-    node: Value
-    value: float
-    lane: int  # the row that it belongs to, or SHARED
-    name: str = ""
-    formula: Value | None = None  # a graph of its own, over the links' stand-ins
-    links: list[Link] = field(default_factory=list)
-    gradient: float = 0.0
-    elsewhere: float | None = None  # the part of its gradient that comes from what is not shown
+class Recipe(NamedTuple):
+    """What goes into one box."""
 
-    @property
-    def is_cut(self) -> bool:
-        """Whether there was no room for its inputs."""
-        return self.node.op is not None and self.formula is None
-
-    def title(self, notation: Notation) -> str:
-        """Its name and its formula, or the name alone where the formula would add nothing."""
-        name = notation.name(self.name).text
-        if self.formula is None:
-            return name
-        formula = notation.brief(_MOST_IN_A_TITLE).write(self.formula, notation.symbol).text
-        return f"{name} = {formula}"
-
-
-@dataclass(eq=False)
-class Link:
-    source: Box
-    target: Box
-    stand_in: Value  # the leaf of the target's formula that stands for the source
-    factor: float = 0.0  # the local derivative
-
-    @property
-    def is_defined(self) -> bool:
-        return math.isfinite(self.target.gradient * self.factor)
-
-    @property
-    def share(self) -> float:
-        """An undefined share reaches its source too, unless a factor of 0 cuts it off."""
-        if not self.is_defined and math.isfinite(self.source.gradient):
-            return 0.0
-        return self.target.gradient * self.factor
+    operations: list[Value]  # each before its inputs
+    inputs: list[Value]  # the nodes that it reads, from left to right
 
 
 class Fusion:
-    """Of `rows`, only those in `lanes` get boxes. With `fuse` off, each operation gets its own."""
+    """`detail` is "full", "top", "rows" or "folded". Of `rows`, those in `lanes` get boxes.
 
-    def __init__(self, graph: Graph, rows: Rows | None, lanes: list[int], fuse: bool) -> None:
-        self.graph, self.rows, self.lanes, self._fuse = graph, rows, lanes, fuse
+    With `all_leaves`, even a row's data gets a box.
+    """
+
+    def __init__(
+        self, graph: Graph, detail: str, rows: Rows | None, all_leaves: bool, are_rows_given: bool
+    ) -> None:
+        self.graph, self.detail, self.rows, self._all_leaves = graph, detail, rows, all_leaves
+        self._are_rows_given = are_rows_given
         self._owner = owners(graph, rows.terms) if rows else {}
-        self._data_names = name_data(rows, lanes[0]) if rows and len(lanes) == 1 else {}
-        self.sum_of_rows = Value(0.0)  # the stand-in for all the rows together
+        self.lanes = self._choose_lanes(rows) if rows else []
+        self._recipes: dict[Value, Recipe] = {}
 
-    def expand(self, most: float, deepest: float) -> int:
-        """Make `boxes`, with at most so many formulas. Return how many operations are left out."""
-        self.boxes: dict[Value, Box] = {}
-        self.shown: set[Value] = set()  # the operations that some formula includes
-        self.row_data: dict[str, float] = {}  # the data of a row that stands for all
-        queue = deque([(self.box(self.graph.root), 0)])
-        while queue and most > 0:
-            box, depth = queue.popleft()
-            if box.is_cut and depth < deepest:
-                most -= 1
-                self._write_formula(box)
-                queue += [(link.source, depth + 1) for link in box.links]
-        return self._count_left_out()
-
-    def _count_left_out(self) -> int:
-        behind = {node for node, box in self.boxes.items() if box.is_cut}
-        count = 0
-        for node in self.graph.inner:
-            if node in behind and node not in self.shown:
-                behind.update(sources(node))
-                count += 1
-        return count
+    def _choose_lanes(self, rows: Rows) -> list[int]:
+        if self.detail == "rows":
+            return list(range(rows.size))
+        if self._are_rows_given:
+            return [0]  # the same row, whatever the numbers of the moment
+        # A row with no error would have nothing to show.
+        costs = [abs(self.graph.numbers[term]) for term in rows.terms[:_ROWS_TO_CHOOSE_FROM]]
+        return [costs.index(max(costs))]
 
     def lane(self, node: Value) -> int:
         return self._owner.get(node, SHARED)
 
-    def box(self, node: Value) -> Box:
-        return self.boxes.setdefault(node, Box(node, self.graph.numbers[node], self.lane(node)))
+    @cached_property
+    def in_view(self) -> list[Value]:
+        """All the nodes, but for those of the rows that are folded away."""
+        lanes = {SHARED, *self.lanes}
+        return [node for node in self.graph.nodes if self.lane(node) in lanes]
 
-    def _write_formula(self, box: Box) -> None:
-        self._budget = _MOST_FUSED
-        self._stand_ins: dict[Value, Value] = {}
-        box.formula = self._copy(box.node, box)
+    def is_sum_of_rows(self, node: Value) -> bool:
+        return self.rows is not None and node is self.rows.sums[0]
 
-    def _copy(self, node: Value, box: Box) -> Value:
-        """`node` built again for the formula of `box`, with all that fuses into it."""
-        assert node.op is not None
-        self.shown.add(node)
-        self._budget -= size_of(node)
-        if self.rows and node is self.rows.sums[0]:
-            return self._copy_sum(self.rows, box)
-        inputs = [self._input(each, node, box) for each in node.inputs]
-        for position, each in enumerate(node.inputs):
-            name = self._data_names.get(Place(node, position))
-            if name and not isinstance(each, Value):
-                self.row_data[name] = each
-                inputs[position] = Value(each, name)
-        return node.op(*inputs)
+    def is_number(self, node: Value) -> bool:
+        """Whether it is written into formulas as a plain number, and has no box."""
+        if node.op is not None:
+            return self.detail != "full" and is_shift(node)
+        if node.label or self._all_leaves or not self.rows:
+            return False
+        return self.lane(node) != SHARED or node in self._starting_zeros
 
-    def _copy_sum(self, rows: Rows, box: Box) -> Value:
-        self.shown.update(rows.sums)
-        total, numbers = self.sum_of_rows, self.graph.numbers
-        total.data = math.fsum(numbers[term] for term in rows.terms)
-        box.links += [Link(self.box(rows.terms[lane]), box, total) for lane in self.lanes]
-        total = total if rows.sign > 0 else -total
-        for sign, term in rows.others:
-            if not self._is_start_of_sum(term):
-                total = (add if sign > 0 else sub)(total, self._input(term, rows.sums[0], box))
-        return total
+    @cached_property
+    def _starting_zeros(self) -> set[Value]:
+        """As in `total = Value(0)`, before a loop over the rows."""
+        others = [term for _, term in self.rows.others] if self.rows else []
+        leaves = [term for term in others if isinstance(term, Value) and term.op is None]
+        return {e for e in leaves if self.graph.numbers[e] == 0 and self.graph.uses[e] == 1}
 
-    def _is_start_of_sum(self, term: Value | float) -> bool:
-        if not isinstance(term, Value):
-            return term == 0
-        return term.op is None and not term.label and self.graph.numbers[term] == 0
+    def is_see_through(self, node: Value) -> bool:
+        """Whether it hands on its input with slope 1, and so is written out wherever it is used."""
+        if node.label or node is self.graph.root:
+            return False
+        return is_start_of_sum(node) or (self.detail != "full" and is_shifted(node))
 
-    def _input(self, each: Value | float, user: Value, box: Box) -> Value | float:
-        if not isinstance(each, Value):
-            return each
-        if self._fuse:
-            if each.op is None and self.lane(each) != SHARED:  # one row's data
-                return Value(self.graph.numbers[each], each.label)
-            if each.op and self._budget > 0 and self._belongs_with(each, user):
-                return self._copy(each, box)
-            if each in self._stand_ins:
-                return self._stand_ins[each]
-        self._stand_ins[each] = Value(self.graph.numbers[each])
-        box.links.append(Link(self.box(each), box, self._stand_ins[each]))
-        return self._stand_ins[each]
+    def recipe(self, head: Value) -> Recipe:
+        if head not in self._recipes:
+            self._recipes[head] = self._gather(head)
+        return self._recipes[head]
+
+    def _gather(self, head: Value) -> Recipe:
+        operations, inputs = [head], []
+        stack: list[tuple[Value, Value | None, int]]  # a node, the user it may join, their depth
+        stack = [(each, head, 1) for each in reversed(self._operands(head))]
+        while stack:
+            node, user, depth = stack.pop()
+            if self.is_see_through(node):
+                user = user if self.graph.uses[node] == 1 else None
+            elif user is not None and depth <= _DEEPEST and self._belongs_with(node, user):
+                user, depth = node, (depth if node.op in (add, sub) else depth + 1)
+            else:
+                inputs.append(node)
+                continue
+            operations.append(node)
+            stack += [(each, user, depth) for each in reversed(self._operands(node))]
+        return Recipe(operations, list(dict.fromkeys(inputs)))
+
+    def _operands(self, node: Value) -> list[Value]:
+        operands: list[Value | float] = [*node.inputs]
+        if self.rows and self.is_sum_of_rows(node):
+            operands = [self.rows.terms[lane] for lane in self.lanes]
+            operands += [term for _, term in self.rows.others]
+        return [each for each in operands if isinstance(each, Value) and not self.is_number(each)]
 
     def _belongs_with(self, node: Value, user: Value) -> bool:
         """A box reads as one idea: a weighted sum, an error, or a function and its scale."""
-        if node.label or self.graph.uses[node] > 1:
+        if node.op is None or node.label or self.graph.uses[node] > 1:
             return False
-        if self.rows and node is self.rows.sums[0]:
+        if self.lane(node) != self.lane(user):
+            return False
+        if is_start_of_sum(user):
+            return True
+        if self.detail == "full":
+            return False
+        if self.is_sum_of_rows(node):
             return _only_scales(user)
         if user.op is sub and node is user.inputs[0] and self.lane(node) != SHARED:
             return False  # a row's prediction
@@ -170,4 +138,4 @@ def _only_scales(node: Value) -> bool:
 
 
 def _is_part_of_sum(op: Op | None, user: Op | None) -> bool:
-    return (user in (add, sub) and op in (mul, div)) or (user is add and op in ADDITIONS)
+    return (user in (add, sub) and op in (mul, div, sub)) or (user is add and op in ADDITIONS)

@@ -1,18 +1,19 @@
-"""Finding the rows of a cost from its graph alone: the like terms of its largest sum."""
+"""Finding the rows of a cost: the terms of a sum that do the same to different data."""
 
 from __future__ import annotations
 
-from collections import Counter
+from collections import defaultdict
+from collections.abc import Mapping
 from itertools import islice
 from typing import NamedTuple
 
-from neuron.engine.core import Value, walk
+from neuron.engine.core import Value, mul, power, walk
 from neuron.engine.graph import Graph, size_of, sources
 from neuron.engine.sums import Sum, Term, find_sums
+from neuron.explain.plumbing import is_shifted, telling_inputs
 
 SHARED = -1  # as a row's number: the node serves several rows, or none
 _MOST_TRIES = 3  # sums looked at closely, each of which takes a pass over the graph
-_MOST_OTHER_TERMS = 50
 
 
 class Rows(NamedTuple):
@@ -24,37 +25,70 @@ class Rows(NamedTuple):
 
 
 def find_rows(graph: Graph) -> Rows | None:
-    candidates = (_like_terms(graph, each) for each in find_sums(graph.nodes, graph.uses))
-    for rows in islice(filter(None, candidates), _MOST_TRIES):
-        if _are_rows(graph, rows):
-            return rows
+    """A quick look at the shapes finds the likely sums, and a close one makes sure."""
+    totals = find_sums(graph.nodes, graph.uses)
+    likely = ((total, terms) for total in totals if (terms := _alike(graph, total, graph.shapes)))
+    for total, candidates in islice(likely, _MOST_TRIES):
+        owner = owners(graph, [*candidates])
+        terms = _alike(graph, total, _patterns(graph, owner))
+        if terms and _reads_data(next(iter(terms)), owner):
+            others = [term for term in total.terms if term.operand not in terms]
+            return Rows(total.totals, [*terms], next(iter(terms.values())), others, len(terms))
     return None
 
 
-def _like_terms(graph: Graph, total: Sum) -> Rows | None:
-    """The terms that have the commonest shape and sign."""
-    kinds = {
-        operand: (sign, graph.shapes[operand])
-        for sign, operand in total.terms
-        if isinstance(operand, Value) and operand.op and graph.uses[operand] == 1
-    }
-    counts = Counter(kinds.values())
-    if max(counts.values(), default=0) < 2:
-        return None
-    commonest = max(counts, key=counts.__getitem__)
-    sign, alike = commonest[0], {term: None for term, kind in kinds.items() if kind == commonest}
-    others = [term for term in total.terms if term.operand not in alike]
-    return Rows(total.totals, list(alike), sign, others, len(alike))
+def _alike(graph: Graph, total: Sum, kinds: Mapping[Value, int]) -> dict[Value, float]:
+    """The terms of one kind and sign that are most of the graph's work, each with that sign."""
+    groups: dict[object, dict[Value, float]] = defaultdict(dict)
+    for sign, term in total.terms:
+        if isinstance(term, Value) and term.op and graph.uses[term] == 1 and term in kinds:
+            groups[sign, kinds[term]][term] = sign
+    work = graph.derived(_work)
+    for group in groups.values():
+        additions = len(group)
+        if len(group) > 1 and additions + sum(work[term] for term in group) > graph.size / 2:
+            return group
+    return {}
 
 
-def _are_rows(graph: Graph, rows: Rows) -> bool:
-    """Rows are most of the work of a cost, and they have its parameters in common."""
-    owner = owners(graph, rows.terms)
-    inside = [node for node in graph.inner if owner.get(node, SHARED) != SHARED]
-    is_most_of_the_work = 2 * (rows.size + sum(map(size_of, inside))) > graph.size
-    first_leaves = {node for node in walk(rows.terms[0]) if node.op is None}
-    share_a_leaf = not first_leaves.isdisjoint(walk(rows.terms[-1]))
-    return is_most_of_the_work and share_a_leaf and len(rows.others) < _MOST_OTHER_TERMS
+def _work(graph: Graph) -> dict[Value, float]:
+    """How many operations lie behind each node. A node's users split its own among them."""
+    work: dict[Value, float] = {}
+    for node in graph.nodes:
+        work[node] = size_of(node) + sum(work[each] / graph.uses[each] for each in sources(node))
+    return work
+
+
+def _patterns(graph: Graph, owner: dict[Value, int]) -> dict[Value, int]:
+    """A number for each node of a row, equal where only the data differ.
+
+    So the operations and the labels match, and the same shared nodes stand in the same places.
+    """
+    known: dict[object, int] = {}
+    patterns: dict[Value, int] = {}
+
+    def seen(each: Value | float) -> object:
+        return patterns.get(each, ("shared", id(each))) if isinstance(each, Value) else "data"
+
+    for node in graph.nodes:
+        if owner.get(node, SHARED) == SHARED:
+            continue
+        uses = None if is_shifted(node) else graph.uses[node]  # the right class has one more
+        key: list[object] = [str(node.label), uses, graph.shapes[node]]
+        if node.op:
+            key += [seen(node.inputs[position]) for position in telling_inputs(node)]
+        if node.op is power:
+            key.append(node.numbers[1])  # x² and x³ are different functions, not different data
+        patterns[node] = known.setdefault(tuple(key), len(known))
+    return patterns
+
+
+def _reads_data(term: Value, owner: dict[Value, int]) -> bool:
+    """Whether the term has parameters in common with the others, and its own leaves are data."""
+    has_parameters = any(owner[node] == SHARED for node in walk(term))
+    # In Σ vᵢ·tanh(…) each term has a weight of its own: these are hidden units.
+    own_leaves = [each for each in sources(term) if each.op is None and owner[each] != SHARED]
+    return has_parameters and not (term.op is mul and own_leaves)
 
 
 def owners(graph: Graph, terms: list[Value]) -> dict[Value, int]:

@@ -6,9 +6,11 @@ from collections.abc import Sequence
 from neuron.engine.core import Op, div, power
 from neuron.engine.functions import sqrt
 from neuron.formula.binding import NAME, POWER
+from neuron.formula.names import spelling
 from neuron.formula.notation import Notation, Piece
-from neuron.text import as_latex
+from neuron.text import as_maths
 
+_SYMBOL = re.compile(r"(Σ?)([A-Za-zŷℓα-ξπρσ-ω])([0-9]+(?:_[0-9]+)*)?")  # as in w2_1
 _SAME_IN_MATHS = re.compile(r"[A-Za-z0-9 ()+,./=|-]")
 
 
@@ -17,14 +19,14 @@ class Latex(Notation):
 
     def name(self, label: str) -> Piece:
         piece = super().name(label)
-        if re.fullmatch(r"Σ?([A-Za-zŷℓα-ω])[₀-₉]*", piece.text):
-            text = as_latex(piece.text).replace("$", " ")
-            text = re.sub(r"\} *\{\}_\{", "", text)  # one subscript for all the digits
-            text = re.sub(r" *\{\}_", "_", text)
-            return Piece(text.replace(r"\Sigma", r"\sum").strip())
-        if re.fullmatch(r"[A-Za-z]\d+", piece.text):
-            return Piece(rf"\mathit{{{piece.text}}}")
-        return piece._replace(text=self.words(label))
+        symbol = _SYMBOL.fullmatch(spelling(label))
+        if symbol is None:
+            return piece._replace(text=self.words(label))
+        total, letter, indices = symbol.groups()
+        text = letter if letter.isascii() else as_maths(letter)[1:-1]  # without its braces
+        if indices:
+            text += "_{" + indices.replace("_", ",") + "}"
+        return Piece(rf"\sum {text}" if total else text)
 
     def number(self, value: float) -> Piece:
         piece = super().number(value)
@@ -38,7 +40,7 @@ class Latex(Notation):
         return Piece(rf"\frac{{\partial {top}}}{{\partial {bottom}}}")
 
     def words(self, text: str) -> str:
-        return rf"\text{{{as_latex(text)}}}"
+        return as_maths(text)
 
     def bracket(self, piece: Piece) -> Piece:
         is_tall = r"\frac" in piece.text

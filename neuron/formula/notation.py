@@ -23,7 +23,7 @@ class Piece(NamedTuple):
     binding: int = NAME
     negative: bool = False  # whether it starts with a minus sign
     fraction: tuple[Piece, Piece] | None = None
-    terms: tuple[Piece, ...] = ()  # all those of a sum, even if its text leaves some out
+    terms: tuple[Piece, ...] = ()  # of a sum, so that a longer sum can take them over
 
 
 class Notation:
@@ -42,14 +42,20 @@ class Notation:
         return brief
 
     def _elided(self, items: Sequence[Piece]) -> Sequence[Piece]:
-        if self.most_items is None or len(items) <= self.most_items:
+        dots = Piece(self.dots)
+        if self.most_items is None or (len(items) <= self.most_items and dots not in items):
             return items
-        return [items[0], items[1], Piece(self.dots), items[-1]]
+        return [items[0], items[1], dots, items[-1]]
 
     def name(self, label: str) -> Piece:
         """A label that is a formula, such as "a + b", gets brackets wherever it is used."""
         text = printable(label)
         return Piece(text, ANY if _SIGN.search(text) else NAME)
+
+    def repeats(self, label: str, root: Value) -> bool:
+        """Whether `label` only spells out the formula of `root`, as "a*b" does."""
+        is_formula = self.name(label).binding != NAME
+        return is_formula and _bare(label) == _bare(SYMBOLS.write(root, SYMBOLS.symbol).text)
 
     def whole(self, piece: Piece) -> Piece:
         """With brackets, unless it is one name or number."""
@@ -86,6 +92,8 @@ class Notation:
         first, last = inputs[0], inputs[-1]
         if op.template(len(inputs)) == "{0}":
             return first
+        if op is neg and first.text == "0":
+            return first
         if op is add:
             return self.sum(inputs)
         if op is sub:
@@ -121,12 +129,12 @@ class Notation:
         return Piece(whole, binding_of(template), whole.startswith(self.minus))
 
     def sum(self, terms: Iterable[Piece]) -> Piece:
-        flat = tuple(each for term in terms for each in term.terms or [term])
+        flat = self._elided([each for term in terms for each in term.terms or [term]])
         if len(flat) == 1:
             return flat[0]
-        first, *others = (self.bracket(t) if t.binding < SUM else t for t in self._elided(flat))
+        first, *others = (self.bracket(t) if t.binding < SUM else t for t in flat)
         parts = [f"{self.minus} {t.text[1:]}" if t.negative else f"+ {t.text}" for t in others]
-        return Piece(" ".join([first.text, *parts]), SUM, first.negative, terms=flat)
+        return Piece(" ".join([first.text, *parts]), SUM, first.negative, terms=tuple(flat))
 
     def total(self, numbers: Sequence[float]) -> Piece:
         return self.sum(map(self.number, numbers))
@@ -146,6 +154,11 @@ class Notation:
         if op is add and inputs[0] == 0:  # where sum() starts
             return pieces[1]
         return self.apply(op, pieces)
+
+
+def _bare(text: str) -> str:
+    """A formula without the marks that people write in several ways."""
+    return re.sub(r"[\s()*·×^]", "", text).translate(str.maketrans("−²³", "-23"))
 
 
 SYMBOLS, NUMBERS = Notation(), Notation(" × ")
