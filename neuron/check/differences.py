@@ -28,12 +28,24 @@ _ROUGH = 1e-3
 
 class Slope(NamedTuple):
     measured: float
-    agrees: bool
-    remark: str
+    allowed: float  # how far from it a right gradient may lie
+    gap: float  # half the jump at a kink, where any slope between the two sides will do
+
+    def agrees_with(self, claimed: float) -> bool:
+        return abs(self.measured - claimed) <= self.allowed + self.gap
+
+    def remark_on(self, claimed: float) -> str:
+        """Why a gradient that agrees may look different."""
+        miss = abs(self.measured - claimed)
+        if miss > self.allowed:
+            return " (at a kink)"
+        if claimed and miss > _ROUGH * abs(claimed):
+            return " (too rough here to measure well)"
+        return ""
 
 
 def measure(graph: Graph, leaves: list[Value]) -> list[Slope]:
-    """The slope of the output at each of `leaves`, and whether the engine's gradient agrees."""
+    """The slope of the output at each of `leaves`. The engine's gradient only sizes the nudge."""
     if len(leaves) * len(graph.inner) > MOST_WORK:
         raise ValueError(
             f"{len(leaves):,} leaves in {len(graph.inner):,} operations are too many to nudge: "
@@ -50,7 +62,7 @@ def measure(graph: Graph, leaves: list[Value]) -> list[Slope]:
             below, middle, above = _nudged_outputs(graph, group, nudges)
             for leaf, *sides, nudge in zip(group, middle - below, above - middle, nudges):
                 noise = rounding / nudge + _ROUNDING * largest_parts[leaf]
-                slopes.append(_judge(graph.gradients[leaf], np.array(sides) / nudge, noise))
+                slopes.append(_clearest(graph.gradients[leaf], np.array(sides) / nudge, noise))
     return slopes
 
 
@@ -83,20 +95,14 @@ def _nudged_outputs(graph: Graph, group: list[Value], nudges: Array) -> Array:
     return np.broadcast_to(fold(graph.nodes, numbers, compute)[graph.root], shape)
 
 
-def _judge(claimed: float, sides: Array, noise: Array) -> Slope:
+def _clearest(expected: float, sides: Array, noise: Array) -> Slope:
     """`sides` has the slopes to the left and to the right, from the smallest nudge up."""
     left, right = np.where(np.isfinite(sides), sides, sides[::-1])  # one side, at a domain's edge
     central = (left + right) / 2
     bend = abs(np.diff(central, append=np.inf))
     gap = abs(right - left) / 2
     error = np.nan_to_num(np.minimum(bend, np.roll(bend, 1)) + noise, nan=np.inf)
-    clear = np.flatnonzero(noise <= _CLEAR * abs(claimed))
-    best = clear[0] if claimed and len(clear) else np.argmin(error + np.nan_to_num(gap))
-    allowed = 2 * error[best] + _ALLOWED * abs(claimed)
-    miss = abs(central[best] - claimed)
-    remark = ""
-    if miss > allowed:
-        remark = " (at a kink)"
-    elif claimed and miss > _ROUGH * abs(claimed):
-        remark = " (too rough here to measure well)"
-    return Slope(float(central[best]), bool(miss <= allowed + gap[best]), remark)
+    clear = np.flatnonzero(noise <= _CLEAR * abs(expected))
+    best = clear[0] if expected and len(clear) else np.argmin(error + np.nan_to_num(gap))
+    allowed = 2 * error[best] + _ALLOWED * abs(expected)
+    return Slope(float(central[best]), float(allowed), float(gap[best]))

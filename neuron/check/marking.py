@@ -5,16 +5,16 @@ from __future__ import annotations
 import math
 from dataclasses import dataclass
 
-from neuron.check.differences import measure
+from neuron.check.comparing import MOST_LISTED, compare, slope_of
 from neuron.check.slips import HALF
 from neuron.check.trials import Answer, Trial, has_kinks, try_answer
 from neuron.engine import Value
 from neuron.engine.graph import Graph
 from neuron.engine.symbolic import grad
 from neuron.formula.printer import formula
-from neuron.text import number, printable
+from neuron.text import number
 
-_MOST_LISTED = 10  # leaves in a verdict
+GRADIENTS = ("computed", "stored")
 _LARGEST_COMPARED = 30  # operations: the right formula of a larger graph is too long to help
 
 
@@ -33,13 +33,22 @@ class Verdict:
 
 
 def check(
-    output: Value, leaf: Value | None = None, answer: float | Value | str | None = None
+    output: Value,
+    leaf: Value | None = None,
+    answer: float | Value | str | None = None,
+    *,
+    gradients: str = "computed",
 ) -> Verdict:
     """Compare each leaf's gradient with finite differences, or mark an `answer` for one leaf.
 
     An answer is a number, or a formula: a Value, or text in the graph's labels. A formula must
-    be right at other numbers too. No `.grad` is changed.
+    be right at other numbers too. With `gradients="stored"`, the `.grad` fields are compared as
+    they are, in place of the engine's own gradients. No `.grad` is changed.
     """
+    if gradients not in GRADIENTS:
+        raise ValueError(f"gradients must be one of {', '.join(GRADIENTS)}, not {gradients!r}")
+    if gradients == "stored" and answer is not None:
+        raise ValueError("gradients='stored' marks the .grad fields: leave out answer=")
     graph = Graph(output)
     if (leaf is not None or answer is not None) and not isinstance(leaf, Value):
         raise TypeError("write check(J), or check(J, w, answer=...), where J and w are Values")
@@ -50,24 +59,12 @@ def check(
     if leaf is not None and leaf.op is not None:
         raise ValueError("only a leaf can be nudged: pass one, or give an answer to mark")
     leaves = graph.leaves if leaf is None else [leaf]
-    results = sorted(zip(leaves, measure(graph, leaves)), key=lambda pair: pair[1].agrees)
-    right = sum(found.agrees for _, found in results)
-    lines = [f"{right:,} of {len(leaves):,} gradients agree with finite differences."]
-    for each, found in results[:_MOST_LISTED]:
-        remark = found.remark if found.agrees else ": they disagree"
-        engine = f"{_slope(graph, each)} = {number(graph.gradients[each])}"
-        lines.append(f"{engine}, and nudging gives {number(found.measured)}{remark}")
-    return Verdict(right == len(leaves), "\n  ".join(lines))
-
-
-def _slope(graph: Graph, leaf: Value) -> str:
-    name = leaf.label or f"({number(graph.numbers[leaf])})"
-    return printable(f"∂{graph.root.label or 'J'}/∂{name}")
+    return Verdict(*compare(graph, leaves, stored=gradients == "stored"))
 
 
 def mark(graph: Graph, leaf: Value, answer: float | Value | str, anywhere: bool = False) -> Verdict:
     """With `anywhere`, even an answer that is a plain number must hold at other points."""
-    slope, given = _slope(graph, leaf), Answer(graph, answer)
+    slope, given = slope_of(graph, leaf), Answer(graph, answer)
     moving = []
     if given.mentions or anywhere:
         moving = [e for e in graph.leaves if e.label or e is leaf or e in given.mentions]
@@ -79,7 +76,7 @@ def mark(graph: Graph, leaf: Value, answer: float | Value | str, anywhere: bool 
         return Verdict(True, f"Right: {slope} = {number(tried[0].truth)}.")
 
     slip = _usual_slip(tried, graph)
-    shown = [each for each in moving if each.label][:_MOST_LISTED]
+    shown = [each for each in moving if each.label][:MOST_LISTED]
     point = ", ".join(f"{each.label} = {number(miss.point[each])}" for each in shown)
     yours = f"gives {number(miss.answer)}" if math.isfinite(miss.answer) else "has no value"
     facts = f"{slope} = {number(miss.truth)}, but your answer {yours}."

@@ -95,3 +95,48 @@ def test_an_answer_may_be_a_value():
         check(J, Value(1, "q"), answer=0)
     with pytest.raises(TypeError, match="Values"):
         check(J, answer=0)
+
+
+def test_stored_gradients_are_marked_as_they_are():
+    J, w, x, b, y = eggs()
+    assert "has the backward pass been run" in str(check(J, gradients="stored"))
+    J.backward()
+    assert check(J, gradients="stored")
+    x.grad = -10
+    verdict = check(J, gradients="stored")
+    assert not verdict
+    assert str(verdict).splitlines()[:2] == [
+        "3 of 4 stored gradients agree with finite differences.",
+        "  ∂J/∂x = −10, and nudging gives 10: they disagree",
+    ]
+    assert "zero_grad" not in str(verdict)
+    assert check(J, w, gradients="stored")
+    assert check(J)
+    assert [leaf.grad for leaf in (w, x, b, y)] == [3, -10, 1, -1]
+
+
+def test_a_forgotten_zero_grad_is_named():
+    J = MLP(2, [4, 1], seed=0).cost([[1, 2], [0, 1]], [1, 0])
+    J.backward()
+    J.backward()
+    text = str(check(J, gradients="stored"))
+    assert "7 more that disagree" in text
+    assert "2 times too large" in text
+
+
+@pytest.mark.parametrize("stored", [float("nan"), float("inf"), 3.01, 0])
+def test_any_wrong_stored_number_is_wrong(stored):
+    J, w, *_ = eggs()
+    w.grad = stored
+    assert not check(J, w, gradients="stored")
+
+
+def test_bad_uses_of_the_stored_gradients():
+    J, w, *_ = eggs()
+    with pytest.raises(ValueError, match="computed, stored, not 'mine'"):
+        check(J, gradients="mine")
+    with pytest.raises(ValueError, match="leave out answer"):
+        check(J, w, answer=3, gradients="stored")
+    w.grad = None
+    with pytest.raises(TypeError, match="∂J/∂w must be a plain number"):
+        check(J, gradients="stored")
