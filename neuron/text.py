@@ -43,11 +43,17 @@ _LATEX_MATHS = {
     "→": r"\to",
     "λ": r"\lambda",  # Unicode spells it "lamda"
     "Λ": r"\Lambda",
+    "ς": r"\varsigma",
+    "ϵ": r"\epsilon",
+    "ϑ": r"\vartheta",
+    "ϕ": r"\phi",
     "µ": r"\mu",  # the micro sign, which is not the Greek letter
 }
 for _letter in "αβγδεζηθικμνξπρστυφχψωΓΔΘΞΠΣΦΨΩ":
     _name = unicodedata.name(_letter).split()[-1]  # the end of "GREEK SMALL LETTER ALPHA"
     _LATEX_MATHS[_letter] = "\\" + (_name.title() if _letter.isupper() else _name.lower())
+for _letter, _plain in zip("οΑΒΕΖΗΙΚΜΝΟΡΤΥΧ", "oABEZHIKMNOPTYX"):  # LaTeX has no names for these
+    _LATEX_MATHS[_letter] = _plain
 for _lowered, _plain in zip("₀₁₂₃₄₅₆₇₈₉ᵢⱼₖₙ", "0123456789ijkn"):
     _LATEX_MATHS[_lowered] = "{}_{" + _plain + "}"
 for _raised, _plain in zip("⁰¹²³⁴⁵⁶⁷⁸⁹", "0123456789"):

@@ -9,7 +9,8 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator
 
-from neuron.engine.core import Value
+from neuron.engine.core import Value, gradients
+from neuron.engine.faults import all_finite
 from neuron.engine.graph import Graph
 from neuron.explain.boxes import Box, Link
 from neuron.explain.choosing import choose
@@ -46,8 +47,8 @@ class Outline:
         self._fusion = fusion_for(graph, detail, room, rows)
         self._clean = graph.derived(Clean)
         self.backward = backward
-        if backward:
-            _ = graph.gradients  # which names the fault, if a leaf has no finite gradient
+        if backward and not all(map(math.isfinite, map(self._clean.gradient, graph.leaves))):
+            all_finite(gradients(graph.root))  # which raises, and names the cause
         nodes = self._choose(len(graph.nodes) if is_shown_whole(graph, detail) else room)
 
         fusion = self._fusion
@@ -71,7 +72,7 @@ class Outline:
 
     def _weight(self, node: Value) -> float:
         """How much a node matters to the output."""
-        gradient = self._graph.gradients[node] if self.backward else 0.0
+        gradient = self._clean.gradient(node) if self.backward else 0.0
         return abs(gradient) if math.isfinite(gradient) else 0.0
 
     def _in_order(self, nodes: list[Value]) -> list[Value]:

@@ -10,7 +10,7 @@ from neuron.formula.names import spelling
 from neuron.formula.notation import Notation, Piece
 from neuron.text import as_maths
 
-_SYMBOL = re.compile(r"(Σ?)([A-Za-zŷℓα-ξπρσ-ω])([0-9]+(?:_[0-9]+)*)?")  # as in w2_1
+_SYMBOL = re.compile(r"(Σ?)([A-Za-zŷℓα-ω])([0-9]+(?:_[0-9]+)*)?")  # as in w2_1
 _SAME_IN_MATHS = re.compile(r"[A-Za-z0-9 ()+,./=|-]")
 
 
