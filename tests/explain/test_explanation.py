@@ -60,7 +60,8 @@ def test_labels_stay_text(label):
 def test_the_latex_compiles():
     pdflatex = program("pdflatex", install="install TeX Live")
     leaves = [
-        Value(0.3, name) for name in [*LABELS, "θ₁₂", "x²", "100%", "$", "~^#", "é", "ŷ", "Σ"]
+        Value(0.3, name)
+        for name in [*LABELS, "θ₁₂", "x²", "100%", "$", "~^#", "é", "ŷ", "Σ", "οςΑ"]
     ]
     mixed = sum(leaves) + (leaves[0] ** leaves[1] / 3e-9).sigmoid().sqrt() - leaves[2].tanh()
     graphs = mixed, four_rows()[0], eggs()[0], Neuron().cost(range(50), range(50))
@@ -71,3 +72,39 @@ def test_the_latex_compiles():
     Path("all.tex").write_text("\n\n".join([document, *parts, r"\end{document}"]), encoding="utf-8")
     run = subprocess.run([pdflatex, "-halt-on-error", "all.tex"], capture_output=True, input=b"")
     assert run.returncode == 0, run.stdout.decode(errors="replace")[-800:]
+
+
+def test_a_row_has_its_number_below_the_hat():
+    assert r"\hat{y}_{1} &= " in explain(four_rows()[0]).latex()
+
+
+def test_digits():
+    J = Value(1, "x") / 3
+    assert str(explain(J, digits=2).steps[1]) == "J = x / 3 = 1 / 3 = 0.33"
+    assert "0.333" not in explain(J, digits=2).latex()
+    for digits in 0, 18, 2.5, "3", True, None:
+        with pytest.raises(ValueError, match="whole number from 1 to 17"):
+            explain(J, digits=digits)
+
+
+def test_a_notebook_gets_formulas_that_mathjax_can_take():
+    labelled = sum(Value(1, label) for label in [*LABELS, "x^2", "a_b", "100%", "{"]).tanh()
+    for J in labelled, Neuron(w=0.1).cost(range(5), range(5)):
+        formulas = explain(J)._repr_latex_().split("\n\n")
+        assert max(map(len, formulas)) < 5 * 1024
+        assert not re.search(r"\\text\{[^}]*[\\$]|<\w", "".join(formulas))
+
+
+def test_a_short_explanation_fits_a_beamer_frame():
+    pdflatex = program("pdflatex", install="install TeX Live")
+    if subprocess.run(["kpsewhich", "beamer.cls", "pgfcore.sty"], capture_output=True).returncode:
+        pytest.skip("needs Beamer: install texlive-latex-recommended and texlive-pictures")
+    w0, x0, w1, x1, w2 = map(Value, [2, -1, -3, -2, -3], ["w0", "x0", "w1", "x1", "w2"])
+    z = w0 * x0 + w1 * x1 + w2
+    bodies = [explain(J).latex(False) for J in (eggs()[0], z.sigmoid(), 1 / (1 + (-z).exp()))]
+    frames = "".join(rf"\begin{{frame}}{{Title}}{body}\end{{frame}}" for body in bodies)
+    document = rf"\documentclass{{beamer}}\begin{{document}}{frames}\end{{document}}"
+    Path("talk.tex").write_text(document, encoding="utf-8")
+    run = subprocess.run([pdflatex, "-halt-on-error", "talk.tex"], capture_output=True, input=b"")
+    assert run.returncode == 0, run.stdout.decode(errors="replace")[-800:]
+    assert b"Overfull" not in run.stdout

@@ -4,7 +4,7 @@ import re
 import pytest
 from support import eggs, random_function
 
-from neuron import NumericalError, Value, formula, grad
+from neuron import Neuron, NumericalError, Value, formula, grad
 from neuron.engine.graph import Graph
 from neuron.formula.parser import parse
 from neuron.text import number
@@ -91,3 +91,23 @@ def test_the_text_parses_back_to_the_same_number():
 )
 def test_numbers(value, text):
     assert number(value) == text
+
+
+def test_leaves_that_share_a_label_are_told_apart():
+    first, second = Neuron(w=2), Neuron(w=3)
+    assert formula(second([first([Value(1, "x")])])) == "w₂·(w₁·x + b₁) + b₂"
+    assert formula(Value(1, "w") * Value(2, "w") * Value(3, "w1")) == "w₂·w₃·w1"
+
+
+@pytest.mark.parametrize(
+    ("label", "latex"),
+    [
+        ("ŷ₁", r"\hat{y}_{1}"),
+        ("w2_1_3", "w_{2,1,3}"),
+        ("θ₁₂", r"\theta_{12}"),
+        ("learning_rate", r"\text{learning}{\_}\text{rate}"),
+        ("a<b", r"\text{a}{<}\text{b}"),
+    ],
+)
+def test_names_in_latex(label, latex):
+    assert formula(Value(1, label), "latex") == latex
