@@ -3,6 +3,7 @@
 import math
 import re
 import unicodedata
+from itertools import groupby
 from numbers import Integral
 
 DIGITS = 6
@@ -42,15 +43,30 @@ _LATEX_MATHS = {
     "→": r"\to",
     "λ": r"\lambda",  # Unicode spells it "lamda"
     "Λ": r"\Lambda",
+    "ς": r"\varsigma",
+    "ϵ": r"\epsilon",
+    "ϑ": r"\vartheta",
+    "ϕ": r"\phi",
     "µ": r"\mu",  # the micro sign, which is not the Greek letter
 }
 for _letter in "αβγδεζηθικμνξπρστυφχψωΓΔΘΞΠΣΦΨΩ":
     _name = unicodedata.name(_letter).split()[-1]  # the end of "GREEK SMALL LETTER ALPHA"
     _LATEX_MATHS[_letter] = "\\" + (_name.title() if _letter.isupper() else _name.lower())
+for _letter, _plain in zip("οΑΒΕΖΗΙΚΜΝΟΡΤΥΧ", "oABEZHIKMNOPTYX"):  # LaTeX has no names for these
+    _LATEX_MATHS[_letter] = _plain
 for _lowered, _plain in zip("₀₁₂₃₄₅₆₇₈₉ᵢⱼₖₙ", "0123456789ijkn"):
     _LATEX_MATHS[_lowered] = "{}_{" + _plain + "}"
 for _raised, _plain in zip("⁰¹²³⁴⁵⁶⁷⁸⁹", "0123456789"):
     _LATEX_MATHS[_raised] = "{}^{" + _plain + "}"
+_IN_MATHS = {
+    **_LATEX_MATHS,
+    **{sign: "\\" + sign for sign in "&%$#_{}"},
+    **{sign: sign for sign in "<>|-*[]"},
+    "\\": r"\backslash",
+    "^": r"\hat{\ }",
+    "~": r"\sim",
+    '"': "''",
+}
 
 
 def checked_digits(digits: object) -> int:
@@ -99,6 +115,20 @@ def as_latex(text: str) -> str:
             pieces.append(_LATEX_ESCAPES.get(character, character))
     # Join $a$$b$ into $a b$, since $$ means something else to LaTeX.
     return re.sub(r"(?<!\\)\$\$", " ", "".join(pieces))
+
+
+def as_maths(text: str) -> str:
+    """The same for use inside a formula.
+
+    MathJax runs no command inside \\text, so each special sign is written as mathematics.
+    """
+    pieces = []
+    for is_sign, run in groupby(printable(text), key=lambda character: character in _IN_MATHS):
+        if is_sign:
+            pieces += ["{" + _IN_MATHS[sign] + "}" for sign in run]
+        else:
+            pieces.append(r"\text{" + "".join(run) + "}")
+    return "".join(pieces)
 
 
 def as_markdown(text: str) -> str:
