@@ -20,7 +20,7 @@ def picture_of(model, x=None, y=None, loss=None, **options):
 
 
 def words(part):
-    return [line.words for line in part.lines]
+    return [line.words.strip() for line in part.lines]
 
 
 def on_edge(picture, tail, head):
@@ -278,7 +278,8 @@ def test_it_is_readable_and_nothing_overlaps(case, given, options):
     assert not [pair for pair in combinations([*boxes, *labels.values()], 2) if overlap(*pair)]
     for edge in view.edges:
         points = np.array([*points_on(edge.path)])
-        for id, (x, y, width, height) in labels.items():
+        passed = {n.id: box for n, box in zip(nodes, boxes) if n.id not in (edge.tail, edge.head)}
+        for id, (x, y, width, height) in (labels | passed).items():
             is_crossed = (abs(points - (x, y)) < (width / 2, height / 2)).all(axis=1).any()
             assert is_crossed == (id == edge.id and edge.is_on_a_patch)
 

@@ -13,6 +13,8 @@ from neuron.draw.models.working import Workings, activation_name
 from neuron.draw.picture import Ink, Line, Look, Node
 from neuron.engine import Value
 
+_CLEARANCE = "\N{EN SPACE}"  # an edge that touched a number would read as a minus sign
+
 
 @dataclass
 class Column:
@@ -53,8 +55,9 @@ def _title(id: str, words: str, shown: int, size: int) -> Node:
 
 def _layer(texts: Texts, plan: Plan, depth: int) -> Column:
     run, units = texts.run, texts.run.layers[depth]
+    look = Look.STEP if texts.options.has_captions else Look.RESULT  # so that a lit one stands out
     boxes = {
-        index: box(f"n{depth}_{index}", _neuron(texts, plan, depth, index), Look.RESULT)
+        index: box(f"n{depth}_{index}", _neuron(texts, plan, depth, index), look)
         for index in plan.shown(len(units))
     }
     kind, *others = {activation_name(unit) for unit in units}
@@ -73,10 +76,11 @@ def _layer(texts: Texts, plan: Plan, depth: int) -> Column:
 
 def _weight(texts: Texts, weight: Value) -> list[Line]:
     """Its edge says where it is, so it needs no name that says the same."""
-    value = texts.number(weight.data)
-    if weight in texts.names.by_place:
-        return [Line(value), *texts.gradient(weight, "w")]
-    return [Line(f"{texts.names[weight]} = {value}"), *texts.gradient(weight)]
+    words, name = texts.number(weight.data), "w"
+    if weight not in texts.names.by_place:
+        name = texts.names[weight]
+        words = f"{name} = {words}"
+    return [Line(_CLEARANCE + words + _CLEARANCE), *texts.gradient(weight, name)]
 
 
 def _neuron(texts: Texts, plan: Plan, depth: int, index: int) -> list[Line]:

@@ -12,7 +12,7 @@ from neuron.engine import Value
 
 # Sizes, in points. The main line of arrows is at y = 0.
 _FEATURE_SPACING = 84
-_LOWER_LINE = 112  # the y of the bias and of the target
+_LOWER_LINE = 112  # the y of the target, and the least of the bias
 _ARROW = 56  # the least length of one
 _SLANT = 14  # how much longer the arrows into the sum get with each feature
 _ASIDE = 7  # of an arrow and its arrow back, from the line between them
@@ -81,7 +81,8 @@ class _NeuronPicture:
             add(note, parts.weights[-1].x, parts.weights[-1].y - _FEATURE_SPACING / 2)
         add(parts.sum, left + sum_x, 0)
         if parts.bias:
-            add(parts.bias, left + sum_x, _LOWER_LINE)
+            clear_of_the_arrows = parts.weights[-1].y + parts.bias.height / 2
+            add(parts.bias, left + sum_x, max(_LOWER_LINE, clear_of_the_arrows))
         if parts.activation:
             add(parts.activation, left + width - parts.activation.width / 2, 0)
             above = parts.sum.height / 2 + _TEXT_GAP + parts.z.height / 2
