@@ -25,6 +25,8 @@ def as_table(
     """
     if hasattr(data, "iloc"):
         data = data if columns is None or data.ndim == 1 else data.iloc[:, list(columns)]
+    elif hasattr(type(data), "collect"):
+        raise TypeError(f"{name} is a lazy frame, which has no rows yet: call its .collect()")
     elif is_frame(data):  # converted whole, its dates would become plain ticks
         names = column_names(data) or []
         chosen = names if columns is None else [names[position] for position in columns]
@@ -91,13 +93,13 @@ def require_same_rows(tables: Mapping[str, object]) -> None:
         if len(first) == len(table) and not first.index.equals(table.index):
             raise ValueError(
                 f"the row labels of {first_name} and {name} differ, or are in another order. To "
-                f"pair the rows by label, pass {name}.loc[{first_name}.index]; to pair them by "
-                f"position, pass {name}.to_numpy()"
+                "pair the rows by label, write y.loc[X.index]; to pair them by position, write "
+                "y.to_numpy()"
             )
 
 
 def is_frame(data: object) -> bool:
-    return hasattr(data, "columns")
+    return hasattr(type(data), "columns") and hasattr(type(data), "__len__")
 
 
 def column_names(data: Any) -> list[str] | None:  # noqa: ANN401 - it is asked what it offers

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from functools import partial, reduce
+from collections.abc import Sequence
+from functools import partial
 
 from neuron.batch.program import Program, is_square
-from neuron.engine.core import Op, Value, add, div, mul
+from neuron.engine.core import Op, Value, add, div, mul, sub
 from neuron.engine.functions import absolute, relu, sqrt
 from neuron.engine.many import dot_parts, largest, smallest, weighted_sum
 from neuron.engine.records import Function
@@ -66,28 +67,37 @@ def with_rounded_kinks(tape: Tape, n_parameters: int, n_columns: int) -> Program
     columns: list[Value] = [UnknownDatum() for _ in range(n_columns)]
     radii: list[Value] = []
 
-    def filling(distance: Operand) -> Operand:
-        """What makes max(distance, 0) smooth, when it is added."""
-        if isinstance(distance, (float, UnknownDatum)):  # no parameter moves this kink
+    def new_radius(*operands: Operand) -> Operand:
+        """None is needed for a kink that no parameter moves."""
+        if all(isinstance(each, (float, UnknownDatum)) for each in operands):
             return 0.0
         radii.append(Unknown())
-        return relu(radii[-1] - abs(distance)) ** 2 * (1 / (4 * radii[-1]))
+        return radii[-1]
 
-    def larger(a: Operand, b: Operand) -> Operand:
-        return largest(a, b) + filling(a - b)
-
-    def smaller(a: Operand, b: Operand) -> Operand:
-        return smallest(a, b) - filling(a - b)
+    def extreme(op: Op, join: Op, *operands: Operand) -> Operand:
+        return _extreme(op, join, operands, new_radius(*operands))
 
     forms: dict[Op, Function] = {
-        absolute: lambda operand: abs(operand) + 2 * filling(operand),
-        relu: lambda operand: largest(operand, 0.0) + filling(operand),  # slope ½ at the corner
-        largest: partial(_in_pairs, larger),
-        smallest: partial(_in_pairs, smaller),
+        absolute: lambda u: abs(u) + 2 * _filling(u, new_radius(u)),
+        relu: lambda u: largest(u, 0.0) + _filling(u, new_radius(u)),  # slope ½ at the corner
+        largest: partial(extreme, largest, add),
+        smallest: partial(extreme, smallest, sub),
     }
     outputs = tape.run(parameters + columns, lambda op: forms.get(op, op))
     return Program(parameters + radii, columns, outputs)
 
 
-def _in_pairs(function: Function, *operands: Operand) -> Operand:
-    return reduce(function, operands)
+def _filling(distance: Operand, radius: Operand) -> Operand:
+    """What makes max(distance, 0) smooth, when it is added."""
+    if not isinstance(radius, Value):
+        return 0.0
+    return relu(radius - absolute(distance)) ** 2 * (1 / (4 * radius))
+
+
+def _extreme(op: Op, join: Op, operands: Sequence[Operand], radius: Operand) -> Operand:
+    """The rounded maximum or minimum of many, as in a knockout tournament."""
+    if len(operands) == 1:
+        return operands[0]
+    half = len(operands) // 2
+    a, b = (_extreme(op, join, some, radius) for some in (operands[:half], operands[half:]))
+    return join(op(a, b), _filling(a - b, radius))

@@ -15,7 +15,7 @@ class TracingError(TypeError):
     """A function did something that would hold for one row only."""
 
 
-def _refuse(_: object) -> NoReturn:
+def _refuse(*_: object) -> NoReturn:
     raise TracingError(
         "this function is traced once for all rows, so it cannot branch on a Value, look it "
         "up, read its .data or call grad: use maximum, minimum, abs or relu in place of `if`"
@@ -28,6 +28,8 @@ class Unknown(Value):
     __slots__ = ()
     _is_unknown = True
     data = property(_refuse, vars(NumberLike)["data"].fset)
+
+    __float__ = __int__ = __round__ = __mod__ = __floordiv__ = __floor__ = __ceil__ = _refuse
 
     def __init__(self, label: str = "") -> None:
         super().__init__(0.0, label)

@@ -43,7 +43,9 @@ def fit(objective: Objective, steps: int | None, validation: Objective | None) -
         history.converged = search.attempt(partial(_from_the_start, layered=layered))
         if steps is None or not search.is_out_of_steps:
             with np.errstate(all="ignore"):
-                other = better_start(search, layered)
+                other = better_start(
+                    search, layered, history.converged and not search.fault_beside()
+                )
             if other is not None:
                 search.steps_left += MOST_STEPS if steps is None else 0
                 search.is_out_of_steps = False
@@ -113,7 +115,8 @@ def _fault(history: History, search: Search) -> str:
         return diagnosis.no_better_than_the_mean(objective)
     costs = history.costs
     is_falling = costs[-1] < _NINE_TENTHS * costs[int(len(costs) * _NINE_TENTHS)]
-    if history.converged or (objective.is_network and not (is_falling and left > _MUCH_LEFT)):
+    is_cut_short = search.is_out_of_steps and is_falling and not history.validation_costs
+    if history.converged or (objective.is_network and not (is_cut_short and left > _MUCH_LEFT)):
         return ""
     return (
         f"the fit was still moving after {len(costs) - 1} steps, at J = {costs[-1]:.6g}: call "

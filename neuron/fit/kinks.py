@@ -19,9 +19,12 @@ from neuron.fit.survey import Survey, noise_of
 _SHRINK = 0.1  # from one stage to the next
 _MOST_STAGES = 30
 _FINE_ENOUGH = 1e-10  # what the last rounding adds, as a share of the cost
-_ROUNDS, _STEPS = 12, 60  # in a stage: each round measures the curvature anew
+_ROUNDS = 8  # in a stage: each measures the curvature anew
+_STEPS, _STEPS_A_PARAMETER, _MOST_STEPS = 40, 10, 600  # in a round
+_SHORTEST_STEP = 1e-4  # of the one that would gain as much as the rounding adds
 _SETTLED = 1e-3  # a round that gains less than this share of the rounding ends its stage
-_TRIES, _LARGEST_FACTOR = 12, 100.0  # in finding the first radii
+# In finding the first radii. In the last tries they may only shrink.
+_TRIES, _LAST_TRIES, _LARGEST_FACTOR, _TOO_ROUND = 12, 6, 100.0, 2
 
 
 def rounded_descent(
@@ -48,11 +51,13 @@ def rounded_descent(
 
 def _minimize(cost: _RoundedCost, theta: Array, survey: Survey, level: float) -> Array:
     point = theta, cost(theta)
+    steps = min(_STEPS + _STEPS_A_PARAMETER * len(theta), _MOST_STEPS)
     for _ in range(_ROUNDS):
         before = point[1][0]
         point, _ = survey.look(cost, point, level)
-        tolerance = _SETTLED * np.sqrt(level)
-        *_, point = point, *islice(quasi_newton(cost, point, survey.coordinates, tolerance), _STEPS)
+        tolerance = _SHORTEST_STEP * np.sqrt(level)
+        path = quasi_newton(cost, point, survey.coordinates, tolerance, has_creases=True)
+        *_, point = point, *islice(path, steps)
         if before - point[1][0] <= _SETTLED * level:
             break
     return point[0]
@@ -77,8 +82,12 @@ class _RoundedCost:
         """Each kink has a unit of its own, so measure its radius by what it adds to the cost."""
         if not len(self.radii):
             return
-        for _ in range(_TRIES):
-            factors = np.sqrt(level / len(self.radii) / self.added(theta))
-            self.radii *= np.clip(factors, 1 / _LARGEST_FACTOR, _LARGEST_FACTOR)
+        for turn in range(_TRIES + _LAST_TRIES):
+            added = self.added(theta)
+            factors = np.sqrt(level / len(added) / added).clip(1 / _LARGEST_FACTOR, _LARGEST_FACTOR)
+            if added.sum() > _TOO_ROUND * level:
+                # Under a maximum, one radius hides the others, and they would race to outgrow it.
+                factors[added == 0] = 1 / _LARGEST_FACTOR if turn >= _TRIES else 1.0
+            self.radii *= factors if turn < _TRIES else factors.clip(max=1.0)
         has_no_effect = self.radii >= _LARGEST_FACTOR ** (_TRIES - 1)
         self.radii[has_no_effect] = np.finfo(float).eps

@@ -1,11 +1,10 @@
-"""Descent that chooses its own steps: L-BFGS, which learns the curvature from the gradients."""
+"""Descent that chooses its own steps: BFGS, which learns the curvature from the gradients."""
 
 from __future__ import annotations
 
 import math
 from collections import deque
 from collections.abc import Iterator
-from typing import NamedTuple
 
 import numpy as np
 
@@ -16,6 +15,7 @@ from neuron.fit.descent import Cost
 from neuron.fit.objective import Point
 
 _MEMORY = 20  # how many past steps inform the next
+_LARGEST_MATRIX = 400  # parameters
 _MOST_IDLE = 5  # steps with no new best cost or slope, after which only rounding is left
 _LEVEL = 1e-40  # of the first slope squared
 ROUNDING = 1e-12  # of a cost, with a margin
@@ -25,55 +25,79 @@ _ENOUGH_FALL, _ENOUGH_EASING = 1e-4, 0.9  # Wolfe's conditions, as shares of the
 _GROWTH, _LEAST_SHARE = 8, 0.1
 
 
-class _Past(NamedTuple):
-    step: Array
-    change: Array  # of the gradient
-    curvature: float  # their product
+class _Recent:
+    """L-BFGS: the curvature that the last few steps have met, and elsewhere that of the latest."""
+
+    def __init__(self, size: int) -> None:
+        self._past: deque[tuple[Array, Array, float]] = deque(maxlen=_MEMORY)
+
+    def learn(self, step: Array, change: Array, curvature: float) -> None:
+        self._past.append((step, change, curvature))
+
+    def newton_step(self, gradient: Array) -> Array:
+        """−gradient, divided by the curvature."""
+        result, weights = -gradient, []
+        for step, change, curvature in reversed(self._past):
+            weights.append(step.dot(result) / curvature)
+            result -= weights[-1] * change
+        if self._past:
+            _, change, curvature = self._past[-1]
+            result *= curvature / change.dot(change)
+        for (step, change, curvature), weight in zip(self._past, reversed(weights)):
+            result += (weight - change.dot(result) / curvature) * step
+        return result
+
+
+class _Whole:
+    """BFGS: all that every step has met. It takes a matrix, but it can follow a crease."""
+
+    def __init__(self, size: int) -> None:
+        self._inverse = np.eye(size)
+
+    def learn(self, step: Array, change: Array, curvature: float) -> None:
+        turned = self._inverse.dot(change) / curvature
+        half = np.outer(step, (1 / curvature + turned.dot(change) / curvature) / 2 * step - turned)
+        self._inverse += half + half.T
+
+    def newton_step(self, gradient: Array) -> Array:
+        return np.asarray(-self._inverse.dot(gradient))
 
 
 def quasi_newton(
-    cost: Cost, start: Point, coordinates: Coordinates, tolerance: float = 0.0
+    cost: Cost,
+    start: Point,
+    coordinates: Coordinates,
+    tolerance: float = 0.0,
+    has_creases: bool = False,
 ) -> Iterator[Point]:
     """Each point on the way down, until the next step would be shorter than `tolerance`."""
     theta, result = start
     gradient = coordinates.gradient(result[1:])
-    past: deque[_Past] = deque(maxlen=_MEMORY)
+    kind = _Whole if has_creases and len(gradient) <= _LARGEST_MATRIX else _Recent
+    memory, has_learned = kind(len(gradient)), False
     lowest, flattest, idle = result[0], math.inf, 0
     level = _LEVEL * gradient.dot(gradient)
     while idle < _MOST_IDLE and flattest > level:
-        step = _newton_step(gradient, past)
+        step = memory.newton_step(gradient)
         length = math.sqrt(step.dot(step))
-        if not length > (tolerance if past else 0):
+        if not length > (tolerance if has_learned else 0):
             return
         found = _line_search(cost, (theta, result), coordinates.step(step), tolerance / length)
         if found is None:
-            if not past:
+            if not has_learned:
                 return
-            past.clear()
+            memory, has_learned = kind(len(gradient)), False
             continue
         distance, (theta, result) = found
         previous, gradient = gradient, coordinates.gradient(result[1:])
         step, change = distance * step, gradient - previous
         if (curvature := step.dot(change)) > 0:
-            past.append(_Past(step, change, curvature))
+            memory.learn(step, change, curvature)
+            has_learned = True
         steepness = gradient.dot(gradient)
         idle = 0 if result[0] < lowest or steepness < flattest / 2 else idle + 1
         lowest, flattest = min(lowest, result[0]), min(flattest, steepness)
         yield theta, result
-
-
-def _newton_step(gradient: Array, past: deque[_Past]) -> Array:
-    """−gradient, divided by the curvature that the past steps have met."""
-    result, weights = -gradient, []
-    for step, change, curvature in reversed(past):
-        weights.append(step.dot(result) / curvature)
-        result -= weights[-1] * change
-    if past:
-        _, change, curvature = past[-1]
-        result *= curvature / change.dot(change)
-    for (step, change, curvature), weight in zip(past, reversed(weights)):
-        result += (weight - change.dot(result) / curvature) * step
-    return result
 
 
 def _line_search(

@@ -23,14 +23,14 @@ _POOR_FOR_A_CURVE, _POOR_FOR_A_TINY_NETWORK = 0.5, 0.1
 
 _TINY_NETWORK = 30  # parameters
 _SAMPLE = 500  # rows on which the starts are tried
-_BETTER = 0.99  # of what is unexplained: another start must leave less than this
+_BETTER, _FAR_BETTER = 0.99, 0.5  # of what is unexplained: another start must leave less than this
 _NETWORKS_TRIED, _STEPS_OF_A_NETWORK = 10, 900
 _ROUNDS, _GUESSES, _GUESSES_TRIED, _STEPS_OF_A_GUESS = 4, 600, 8, 60
 
 Trial = tuple[Array, int, Callable[[Search], object]]  # a start, how many steps, and a solver
 
 
-def better_start(search: Search, layered: Layered | None) -> Point | None:
+def better_start(search: Search, layered: Layered | None, has_converged: bool) -> Point | None:
     """A clearly lower point in another valley, if the fit is poor and there is one."""
     objective, (theta, result) = search.objective, search.best
     if objective.is_linear:
@@ -39,7 +39,9 @@ def better_start(search: Search, layered: Layered | None) -> Point | None:
     if objective.is_network:
         poor = _POOR_FOR_A_TINY_NETWORK if size <= _TINY_NETWORK else NO_BETTER_THAN_THE_MEAN
     left = objective.unexplained(theta, result[0])
-    if left < poor or (size > LARGEST_CURVE and not (layered and objective.is_network)):
+    if not has_converged and not objective.is_network:  # at an edge, or on its way to infinity
+        poor = min(poor, left / 2)
+    if left <= poor or (size > LARGEST_CURVE and not (layered and objective.is_network)):
         return None
 
     sample = Search(objective.on_rows(_SAMPLE), theta, steps=-1)
@@ -48,9 +50,12 @@ def better_start(search: Search, layered: Layered | None) -> Point | None:
     else:
         trials = _guesses(sample)
     _try_each(sample, trials, poor)
+    # Among networks that have all learned something, the lowest has merely fitted more noise.
+    has_learned = objective.is_network and left < NO_BETTER_THAN_THE_MEAN
+    better = _FAR_BETTER if has_learned else _BETTER
     with suppress(NumericalError):
         other = sample.best[0], objective(sample.best[0])
-        if objective.unexplained(theta, other[1][0]) < _BETTER * left:
+        if objective.unexplained(theta, other[1][0]) < better * left:
             return other
     return None
 

@@ -12,7 +12,7 @@ from neuron.nn.attributes import parts_of, path_text, values_in
 from neuron.nn.models import MLP, Layer, Neuron
 from neuron.nn.module import Module
 from neuron.nn.samples import Sample, first_difference, samples_of
-from neuron.nn.settings import decode, encode, settings_of
+from neuron.nn.settings import decode, encode, merged, settings_of
 from neuron.nn.shapes import shape_of
 
 FORMAT, VERSION = "neuron-model", 2
@@ -158,11 +158,18 @@ def _activations(model: Module) -> list[object]:
 def _fill(model: Module, saved: _Saved) -> str:
     """Set the parameters and settings. If the model then differs from the saved one, undo it."""
     parameters, parts = _by_key(model), dict(parts_of(model))
+    try:
+        settings = {
+            path: {name: merged(each, vars(parts[path]).get(name)) for name, each in new.items()}
+            for path, new in saved.settings.items()
+        }
+    except (LookupError, TypeError):
+        return "see its lists and dicts"
     old_parameters = {key: (p.data, p.label) for key, p in parameters.items()}
     old_settings = {path: dict(vars(parts[path])) for path in saved.settings}
     for key, parameter in parameters.items():
         parameter.data, parameter.label = saved.parameters[key].data, saved.parameters[key].label
-    for path, attributes in saved.settings.items():
+    for path, attributes in settings.items():
         vars(parts[path]).update(attributes)
 
     difference = first_difference(model, saved.samples) if saved.samples else ""

@@ -7,7 +7,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from neuron.data import Array, Data, as_array, as_table, is_missing, require_finite
+from neuron.data import (
+    Array,
+    Data,
+    are_default_names,
+    as_array,
+    as_table,
+    column_names,
+    is_missing,
+    require_finite,
+)
 from neuron.nn.rows import Output, require_outputs
 
 Label = str | int | bool
@@ -28,7 +37,7 @@ def targets_of(
     if kind is Output.SOFTMAX:
         cells = _cells(y, name)
         if cells.shape[1] > 1:
-            return Targets(_one_hot_rows(y, name, n_outputs), classes or [*range(n_outputs)])
+            return _by_columns(_one_hot_rows(y, name, n_outputs), column_names(y), classes)
         classes, positions = _code(cells[:, 0], name, n_outputs, classes, may_learn)
         table = np.zeros((len(positions), n_outputs))
         table[np.arange(len(positions)), positions] = 1.0
@@ -73,6 +82,16 @@ def _one_hot_rows(y: Data, name: str, n_outputs: int) -> Array:
     return np.asarray(table / table.sum(axis=1, keepdims=True))  # to the last digit
 
 
+def _by_columns(table: Array, names: list[str] | None, known: list[Label] | None) -> Targets:
+    """One-hot columns that have names, as `pd.get_dummies` gives them, are matched by those."""
+    if names is None or are_default_names(names) or len(set(names)) < len(names):
+        return Targets(table, known or [*range(table.shape[1])])
+    classes: list[Label] = known or [*sorted(names)]
+    if sorted(map(str, classes)) != sorted(names):
+        raise ValueError(f"the columns {names} are not the model's classes ({_some(classes)})")
+    return Targets(table[:, [names.index(str(label)) for label in classes]], classes)
+
+
 def _code(
     cells: Array, name: str, count: int, known: list[Label] | None, may_learn: bool
 ) -> tuple[list[Label], Array]:
@@ -104,7 +123,10 @@ def _code(
 def _distinct(cells: Array, name: str) -> tuple[list[Label], Array]:
     """The sorted labels, and the position of each cell's among them."""
     if not _has_text(cells):
-        numbers = as_table(cells, name)[:, 0]
+        try:
+            numbers = as_table(cells, name)[:, 0]
+        except TypeError as error:
+            raise TypeError(f"{error}. A label is a whole number or text") from None
         require_finite(numbers, name)
         if (numbers % 1).any():
             row = int((numbers % 1 != 0).argmax())

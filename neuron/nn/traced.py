@@ -74,10 +74,12 @@ class Traced:
 
     def __init__(self, model: Module, features: Array) -> None:
         self._model, self._features, self._width = model, features, features.shape[1]
+        self._runs: list[Run] = []  # of the function that was checked last
+        if not model.neurons_by_layer():
+            _run_on_some(partial(outputs_of, model), [features], count=1)  # it may make layers now
         self.parameters = list(model.parameters())
         self.numbers = numbers_of(self.parameters)
         self.shape = shape_of(model, self.parameters)
-        self._runs: list[Run] = []  # of the function that was checked last
         self.predictor = self._predictor()  # from the features to the outputs
         self.kind = output_kind(self.predictor.outputs)
 
@@ -159,12 +161,11 @@ class Traced:
                 )
 
 
-def _run_on_some(function: OnRow, tables: list[Array]) -> list[Run]:
-    """A few rows, spread over the table. A lone row is run twice."""
-    rows, runs = len(tables[0]), []
-    count = max(2, min(rows, _ROWS_CHECKED))
+def _run_on_some(function: OnRow, tables: list[Array], count: int = _ROWS_CHECKED) -> list[Run]:
+    """That many rows, spread over the table. In a short one, some are run twice."""
+    runs, last = [], len(tables[0]) - 1
     for turn in range(count):
-        index = turn * (rows - 1) // (count - 1)
+        index = last * turn // max(count - 1, 1)
         row = [number for table in tables for number in table[index].tolist()]
         # Whatever is wrong with a row or a model, the trace or its replay says it better.
         failures = suppress(ArithmeticError, ValueError, TypeError, AttributeError)

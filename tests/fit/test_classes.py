@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 from pytest import approx
 from scipy import special
@@ -74,6 +75,15 @@ def test_a_loss_of_your_own_gets_one_probability_at_a_time():
     model.fit(X, Y, loss=lambda p, t: -t * p.log())
     assert model.predict(X) == approx(by_newton()[:, [1, 2, 0]], abs=1e-6)
     assert max(map(abs, values(model))) < 1e4  # the logits can all move together, but need not
+
+
+def test_one_hot_columns_are_matched_by_name():
+    model, table = layer(), pd.get_dummies(Y)
+    model.fit(X, table[["oak", "ash", "elm"]])
+    assert model.classes == ["ash", "elm", "oak"]
+    assert model.score(X, Y) == model.score(X, table) == model.score(X, table.iloc[:, ::-1]) > 0.7
+    with pytest.raises(ValueError, match="not the model's classes"):
+        model.score(X, table.rename(columns={"oak": "yew"}))
 
 
 def test_cross_entropy():

@@ -42,6 +42,12 @@ CURVES = {
         [2, 4e5, 2.5e4],
         [5e-3, 6000, 350],
     ),
+    "a pole in the way": (
+        lambda x, a, b, c: 10 ** (a - b / (c + x[0])),
+        np.linspace(1, 100, 15),
+        [1, 1, 1],
+        [8.07, 1730, 233],
+    ),
     "a plateau": (
         lambda x, a, k: a * (1 - np.exp(-k * x[0])),
         np.arange(1.0, 11),

@@ -77,6 +77,20 @@ def test_a_lasso(rows, width):
     assert values(model)[:-1] == approx(w, abs=1e-5)
 
 
+def test_a_penalty_on_the_largest_weight():
+    (X, y), model = problem(80, 14, is_raw=True), Neuron(14)
+    y = y / 1e5
+    history = model.fit(X, y, loss=lambda p, t: abs(p - t) + 0.1 * maximum(map(abs, model.w)))
+    A, zeros = np.c_[X - X.mean(axis=0), np.ones(80)], np.zeros((80, 1))
+    fits = [np.c_[sign * A, zeros, -np.eye(80)] for sign in (1, -1)]
+    bounds = [np.c_[sign * np.eye(14, 15), -np.ones(14), np.zeros((14, 80))] for sign in (1, -1)]
+    prices = np.r_[np.zeros(15), 0.1, np.full(80, 1 / 80)]
+    best = linprog(
+        prices, np.vstack(fits + bounds), np.r_[y, -y, np.zeros(28)], bounds=(None, None)
+    )
+    assert (history.converged, history.costs[-1]) == (True, approx(best.fun, rel=1e-7))
+
+
 def test_a_users_linear_model_with_a_hinge_that_can_reach_0():
     X, y = [[0, 0], [1, 0], [3, 3], [4, 2]], [-1, -1, 1, 1]
     model = Curve(lambda x, a, b, c: dot([a, b], x, c), 0, 0, 0)

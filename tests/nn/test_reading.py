@@ -105,6 +105,7 @@ def guarded(x, w):
         (lambda x, w: w * {0: 10, 1: 20}.get(x[0] - 1, 0), "look it up"),
         (lambda x, w: w * (x[0] if isinstance(x[0], float) else 1), "its trace gives"),
         (guarded, "its trace gives"),
+        (lambda x, w: w * round(x[0]), "traced once"),
         (lambda x, w: x[0] * (2 * w).data, "read its .data"),
         (lambda x, w: x[0] * neuron.grad(w * w, [w])[0], "call grad"),
     ],
@@ -144,3 +145,15 @@ def test_a_value_that_would_stay_frozen_is_named():
     model.gain = Helper.gain
     model.fit(*D)
     assert values(model) == approx([0.5, 2])
+
+
+def test_layers_that_are_made_on_first_use_are_trained():
+    class Lazy(Module):
+        def forward(self, x):
+            if "line" not in vars(self):
+                self.line = Neuron(len(x))
+            return self.line(x)
+
+    model = Lazy()
+    model.fit(*D)
+    assert values(model) == approx([2, 1])

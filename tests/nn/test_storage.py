@@ -1,4 +1,5 @@
 import json
+import logging
 import math
 import os
 from pathlib import Path
@@ -135,11 +136,24 @@ class Centred(Module):
         return self.options["scale"][0] * self.line(self.centred(x))
 
 
-@pytest.mark.parametrize("kind", [pd.Series, set, lambda pair: [Value(pair[0]), pair[1]]])
+@pytest.mark.parametrize("kind", [pd.Series, set, lambda pair: [Value(0), pd.Series(pair)]])
 def test_state_that_cannot_be_saved_is_named(kind):
     with pytest.raises(ValueError, match=r"depend on self\.mean"):
         save(Centred(kind([1.0, 2.0])), "model.json")
     assert os.listdir() == []
+
+
+def test_numbers_among_values_come_back():
+    def make(number):
+        model = Centred([Value(number), number])
+        model.options = {"scale": (number, Value(number)), "log": logging.getLogger()}
+        model.data = model.name = pd.DataFrame()  # which nothing reads
+        return model
+
+    save(make(3.0), "model.json")
+    model = load("model.json", into=make(0.0))
+    assert model.predict([[1, 1]]) == make(3.0).predict([[1, 1]])
+    assert model.mean[0] is model.parameters()[0]
 
 
 def test_any_plain_state_comes_back():
