@@ -6,6 +6,7 @@ import shlex
 from contextlib import redirect_stderr, redirect_stdout
 from io import StringIO
 from pathlib import Path
+from xml.etree import ElementTree
 
 import pytest
 from support import ROOT
@@ -36,4 +37,15 @@ def test_page(page):
     for link in re.findall(r"\]\(([^)#]+)", text):
         assert (page.parent / link).exists()
     if page.name == "gallery.md":
-        assert sorted(os.listdir()) == sorted(os.listdir(ROOT / "docs" / "gallery"))
+        assert_is_the_gallery()
+
+
+def assert_is_the_gallery():
+    gallery = ROOT / "docs" / "gallery"
+    assert sorted(os.listdir()) == sorted(os.listdir(gallery))
+    for picture in Path().glob("*.svg"):
+        assert texts_in(picture) == texts_in(gallery / picture.name), "run docs/make_gallery.py"
+
+
+def texts_in(svg):
+    return [each.text for each in ElementTree.parse(svg).iterfind(".//{*}text")]

@@ -1,4 +1,4 @@
-"""A graph as boxes: each has its formula, value and gradient, and each arrow its local derivative."""
+"""A graph as boxes: each has a formula, value and gradient, and each arrow a local derivative."""
 
 from __future__ import annotations
 
@@ -69,4 +69,6 @@ def _lines(box: Box, scene: Scene) -> list[Line]:
 def _factor(link: Link, scene: Scene) -> Line:
     factor = scene.number(link.factor)
     words = f"{_BACK}({factor})" if link.factor < 0 else _BACK + factor
-    return Line(words, Ink.GRADIENT, scene.ids.factor(link), f"{_BACK} ?" if scene.options.blanks else "")
+    return Line(
+        words, Ink.GRADIENT, scene.ids.factor(link), f"{_BACK} ?" if scene.options.blanks else ""
+    )

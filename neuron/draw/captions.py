@@ -41,7 +41,9 @@ def steps_of(outline: Outline, notation: Notation, stored: dict[Box, str]) -> li
             found.append(_backward(line, box, outline, ids))
         elif line.name == box.name and box.formula is not None:
             lit = frozenset(ids.of[each] for each in (box, *box.links))
-            found.append(Step(str(line), f"{box.title(notation)} = ?", frozenset({ids.value(box)}), lit))
+            found.append(
+                Step(str(line), f"{box.title(notation)} = ?", frozenset({ids.value(box)}), lit)
+            )
     for box, text in reversed(stored.items()):
         reveals, lit = frozenset({ids.gradient(box)}), frozenset({ids.of[box]})
         found.append(Step(text, f"{box.name}.grad = ?", reveals, lit, is_backward=True))
@@ -51,6 +53,8 @@ def steps_of(outline: Outline, notation: Notation, stored: dict[Box, str]) -> li
 def _backward(line: steps.Step, box: Box, outline: Outline, ids: Ids) -> Step:
     """A share comes along one arrow, and a total along all that leave the box."""
     links = [line.link] if line.link else outline.uses_of(box)
-    reveals = {ids.factor(link) for link in links} | ({ids.gradient(box)} if line.is_total else set())
+    reveals = {ids.factor(link) for link in links} | (
+        {ids.gradient(box)} if line.is_total else set()
+    )
     lit = frozenset(ids.of[each] for each in (box, *links))
     return Step(str(line), f"{line.parts[0]} = ?", frozenset(reveals), lit, is_backward=True)

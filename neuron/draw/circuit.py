@@ -17,10 +17,10 @@ DIGITS = 3
 _SIGNS = {add: "+", sub: "−", mul: "×", div: "÷", power: "^"}
 _THE_INPUT = "□"
 _GATE = 40  # points across
-_ROOM_IN_A_CIRCLE = 32
+_ROOM_IN_A_CIRCLE, _AROUND_A_NAME = 40, 9
 _WIDEST_GATE, _MOST_LINES = 170, 3
 _BESIDE_NUMBERS = 10
-_BELOW_THE_WIRE = 1.5  # so that it passes between the two lines of numbers
+_BELOW_THE_WIRE = 2.5  # so that it passes between the two lines of numbers
 _RESULT = "result"
 
 
@@ -70,7 +70,7 @@ def _gate_text(box: Box, scene: Scene) -> str:
             return _SIGNS[formula.op]
         if formula.op.template(len(box.links)).startswith(f"{formula.op.name}("):
             return formula.op.name
-    if len(box.links) != 1 or box.lane != box.links[0].source.lane and scene.outline.rows:
+    if len(box.links) != 1 or (box.lane != box.links[0].source.lane and scene.outline.rows):
         return ""
 
     def leaf(each: Value) -> Piece:
@@ -94,7 +94,8 @@ def _gate(id: str, text: str, box: Box) -> Node:
     lines, look = [*map(Line, words)], Look.INPUT if box.node.op is None else Look.STEP
     width, height = width_of(lines), height_of(lines)
     if width <= _ROOM_IN_A_CIRCLE:
-        return Node(id, lines, look, _GATE, _GATE, is_round=True)
+        across = max(_GATE, width + _AROUND_A_NAME)
+        return Node(id, lines, look, across, across, is_round=True)
     size = width + PADDING[0], max(height + PADDING[1], _GATE)
     return Node(id, lines, look, *size, is_round=True)
 

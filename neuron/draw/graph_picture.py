@@ -11,12 +11,12 @@ from neuron.draw.picture import FONT_SIZE, Picture, Point
 from neuron.draw.sheet import READABLE, SLIDE, Sheet
 from neuron.engine import Value
 from neuron.engine.graph import Graph
-from neuron.explain.outline import MOST_OPERATIONS, Outline
+from neuron.explain.levels import MOST_OPERATIONS, SMALL
+from neuron.explain.outline import Outline
 
 Style = Callable[[Outline, Options, Point, bool], Picture]
 
-SHOWN_WHOLE = 20  # operations: a graph this small shows every input
-_ROOMS = 16, 11, 7, 4  # boxes for a larger one
+_ROOMS = 16, 11, 7, 4  # boxes, for a graph that is not small
 # In points, where text is just readable. A little is kept for margins, notes and the legend.
 ROOM = SLIDE[0] * FONT_SIZE / READABLE - 40, SLIDE[1] * FONT_SIZE / READABLE - 100
 _ONE_BAND = float("inf"), ROOM[1]
@@ -38,7 +38,7 @@ def graph_picture(root: Value, options: Options) -> Picture:
 
 def _choices(graph: Graph, options: Options) -> Iterator[tuple[Style, Outline, Point]]:
     """The most telling first."""
-    detail, backward = options.detail, options.gradients is True
+    detail, backward = options.detail, options.is_computed
 
     def outline(detail: str, room: int = _ROOMS[0]) -> Outline:
         return Outline(graph, detail, backward, room)
@@ -47,7 +47,7 @@ def _choices(graph: Graph, options: Options) -> Iterator[tuple[Style, Outline, P
         yield box_picture, outline(detail), ROOM
     elif detail == "circuit" and graph.size <= MOST_OPERATIONS:
         yield circuit_picture, outline("full"), ROOM
-    elif detail == "auto" and graph.size <= SHOWN_WHOLE:
+    elif detail == "auto" and graph.size <= SMALL:
         yield box_picture, outline("auto"), _ONE_BAND
         yield circuit_picture, outline("full"), ROOM
         yield circuit_picture, outline("auto"), ROOM

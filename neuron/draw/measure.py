@@ -33,7 +33,7 @@ def _font(is_bold: bool) -> ImageFont.FreeTypeFont:
 
 @cache
 def _letter_width(letter: str, is_bold: bool) -> float:
-    """As a share of the font's size. Chinese and the like come from another font, and are square."""
+    """As a share of the font's size. Chinese and the like are square, and from another font."""
     if unicodedata.east_asian_width(letter) in ("W", "F"):
         return 1.0
     return _font(is_bold).getlength(letter) / _MEASURED_AT

@@ -5,11 +5,9 @@ from __future__ import annotations
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from neuron.data import require_count
 from neuron.draw.themes import THEMES
 from neuron.explain.outline import DETAILS
-
-MOST_DIGITS = 17  # which tell any two floats apart
+from neuron.text import checked_digits
 
 
 @dataclass(frozen=True)
@@ -30,8 +28,8 @@ class Options:
         _require_one_of("theme", self.theme, tuple(THEMES))
         for name in "transparent", "legend", "blanks":
             _require_one_of(name, getattr(self, name), (True, False))
-        if self.digits is not None and require_count("digits", self.digits) > MOST_DIGITS:
-            raise ValueError(f"digits must be from 1 to {MOST_DIGITS}, not {self.digits}")
+        if self.digits is not None:
+            checked_digits(self.digits)
         if not isinstance(self.title, str):
             raise TypeError(f"title must be text, not {self.title!r}")
 
@@ -39,6 +37,11 @@ class Options:
     def is_stored(self) -> bool:
         """Whether to show the `.grad` fields as they are, right or wrong."""
         return self.gradients == "stored"
+
+    @property
+    def is_computed(self) -> bool:
+        """Whether to work the gradients out."""
+        return bool(self.gradients) and not self.is_stored
 
 
 def _require_one_of(name: str, given: object, allowed: Collection[object]) -> None:

@@ -68,7 +68,7 @@ class Scene:
         leaves = [box for box in outline.boxes if box.node.op is None]
         feeding = [box for box in leaves if box.elsewhere is not None or not outline.uses_of(box)]
         ends = [(ids.of[box], _REST) for box in feeding]
-        ends += [(_REST, ids.of[box]) for box in outline.boxes if box.is_cut]
+        ends += [(_REST, ids.of[box]) for box in outline.boxes if box.is_cut or box.hidden_inputs]
         self.picture.edges += [Edge(f"{a} to {b}", a, b, stroke=Stroke.FAINT) for a, b in ends]
         in_order = [*(ids.of[box] for box in leaves), _REST]
         self.parts = {id: self.parts[id] for id in [*in_order, *self.parts]}

@@ -115,7 +115,9 @@ class Sheet:
         known = {key for step in steps for key in step.reveals}
 
         def is_shown(line: Line) -> bool:
-            return not line.key or (not self.options.blanks and (index is None or line.key in known))
+            return not line.key or (
+                not self.options.blanks and (index is None or line.key in known)
+            )
 
         def seen(lines: list[Line]) -> list[Line]:
             return [Line(each.words if is_shown(each) else each.blank, each.ink) for each in lines]

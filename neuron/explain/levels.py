@@ -10,7 +10,7 @@ from neuron.explain.rows import Rows, find_rows
 
 DETAILS = ("auto", "full", "rows", "folded", "top")
 MOST_LANES = 6
-MOST_OPERATIONS = 300  # when all are asked for; Graphviz takes minutes over a thousand
+MOST_OPERATIONS = 300  # when all are asked for; no one can read more
 SMALL = 20  # operations: of such a graph, nothing is left out
 _PLAINEST_ROW = 4  # operations: a sum of terms as short as w·x is not worth a lane for each
 

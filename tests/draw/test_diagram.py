@@ -1,19 +1,16 @@
 import os
 import re
-import shutil
 import subprocess
 import sys
 from itertools import pairwise
 from pathlib import Path
 
 import graphviz
-import matplotlib
 import numpy as np
 import pytest
-from support import LABELS, ROOT, XS, YS, eggs, four_rows, program, svg_texts
+from support import LABELS, ROOT, XS, YS, eggs, four_rows, svg_texts
 
-from neuron import MLP, Neuron, NumericalError, Value, draw, huber, log_loss
-from neuron.draw import render
+from neuron import Neuron, NumericalError, Value, draw, huber, log_loss
 from neuron.explain.outline import Outline
 
 STARTS = {"svg": b"<?xml", "png": b"\x89PNG", "pdf": b"%PDF", "dot": b"digraph"}
@@ -22,30 +19,6 @@ STARTS = {"svg": b"<?xml", "png": b"\x89PNG", "pdf": b"%PDF", "dot": b"digraph"}
 def line_cost(rows):
     x = np.linspace(0.1, 10, rows)
     return Neuron(w=0.1).cost(x, 2 * x)
-
-
-@pytest.fixture(params=["bundled", "installed"])
-def each_graphviz(request, monkeypatch):
-    """Run a test with only the Graphviz inside pygraphviz, and again with only `dot`."""
-    if request.param == "installed":
-        program("dot", install="install graphviz")
-        monkeypatch.setattr(render, "_BUNDLED", "raise SystemExit(1)")
-    else:
-        monkeypatch.setenv("PATH", "")
-
-
-@pytest.fixture
-def only_dejavu_sans(tmp_path_factory, monkeypatch):
-    """Hide the machine's fonts behind the wide one that a bare Linux falls back on."""
-    folder = tmp_path_factory.mktemp("fonts")
-    for name in "DejaVuSans.ttf", "DejaVuSans-Bold.ttf":
-        shutil.copy(Path(matplotlib.get_data_path(), "fonts", "ttf", name), folder)
-    settings = folder / "fonts.conf"
-    settings.write_text(
-        f"<fontconfig><dir>{folder}</dir><cachedir>{folder}/cache</cachedir></fontconfig>",
-        encoding="utf-8",
-    )
-    monkeypatch.setenv("FONTCONFIG_FILE", str(settings))
 
 
 @pytest.mark.parametrize("suffix", STARTS)
@@ -81,27 +54,9 @@ def test_bad_input_writes_nothing():
     assert os.listdir() == []
 
 
-def test_the_neuron():
-    texts = svg_texts(draw(Neuron(w=10), x=3))
-    assert {"Feature", "Model f(x)", "Prediction", "f(x) = w·x + b = 10 × 3 + 0 = 30"} <= {*texts}
-    texts = svg_texts(draw(Neuron(w=10, b=1), x=3, y=30))
-    assert {"Cost", "0.5", "∂J/∂w = 3", "∂J/∂b = 1"} <= {*texts}
-    assert {"x1", "x2", "x3", "w3 = 7"} <= {*svg_texts(draw(Neuron(3, w=[5, 6, 7]), x=[1, 2, 3]))}
-
-
-def test_a_network_has_its_weights():
-    model = MLP(2, [3, 1], seed=0)
-    for index, parameter in enumerate(model.parameters()):
-        parameter.data = 100 + index
-    shown = {text.removeprefix("b = ") for text in svg_texts(draw(model))}
-    assert {str(100 + index) for index in range(13)} <= shown
-    assert "4 of 64 shown" in svg_texts(draw(MLP(3, [64, 64, 2]), x=[1, 2, 3], y=[0, 1]))
-
-
 def test_labels_appear_letter_for_letter(each_graphviz):
     for labels in LABELS[:5], LABELS[5:10], [*LABELS[10:], "größe 日本"]:
         assert {*labels} <= {*svg_texts(draw(sum(Value(1, label) for label in labels)))}
-        assert {*labels} <= {*svg_texts(draw(Neuron(len(labels), names=labels)))}
     assert "a\\x00\\n" in svg_texts(draw(Value(1, "a\0\n")))
 
 
@@ -109,7 +64,7 @@ def test_a_small_graph_shows_every_operation():
     x = Value(3e-6, "x")
     diagram = draw(x * x)
     assert diagram.source.count("n0 -> n1") == 2
-    assert {"J = x·x", "×3e−6", "∂J/∂x = 6e−6"} <= {*svg_texts(diagram)}
+    assert {"J = x·x", "← ×3e−6", "∂J/∂x = 6e−6"} <= {*svg_texts(diagram)}
     assert len(Outline(eggs()[0]).boxes) == 9
 
 
@@ -159,7 +114,7 @@ def test_any_other_large_graph_is_cut_and_counted():
     for _ in range(5000):
         v = (v * k).sin()
     texts = svg_texts(draw(v))
-    assert {"start", "k", "9,996 more"} <= {*texts}
+    assert {"start", "k", "9,987 more"} <= {*texts}
 
 
 @pytest.mark.parametrize(

@@ -51,7 +51,7 @@ def test_stepping_by_keyboard(open_lesson):
     assert press(page, "n").endswith("= 13.5375")
     assert "−0.475 − 1.9 − 4.275 − 7.6 = −14.25" in press(page, "n")
     assert "∂J/∂w = −14.25" in page.text_content(".lit")
-    assert all(f"w: ×{x}" in page.text_content("#diagram") for x in XS)
+    assert all(f"← ×{x}" in page.text_content("#diagram") for x in XS)
     before = [page.get_attribute(name, "d") for name in ("#fit-line", "#cost-dots")]
     assert press(page, "n").endswith("0.1 − 0.1 × (−14.25) = 1.525")
     assert not {*before} & {page.get_attribute(name, "d") for name in ("#fit-line", "#cost-dots")}
@@ -85,7 +85,7 @@ def test_many_rows_have_their_true_totals_and_text_stays_text(open_lesson):
     assert press(page, "n").endswith("= 61.0722")
     press(page, "n")
     assert "= −64.2865" in page.text_content("#diagram")
-    assert name in page.text_content("#diagram")
+    assert name in " ".join(page.text_content("#diagram").split())  # it is wrapped
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ from collections.abc import Collection
 from itertools import pairwise
 
 from neuron.draw.layout.bands import PITCH, bands_of, breaks_for
-from neuron.draw.layout.columns import Cell, Columns, Part, Wire
+from neuron.draw.layout.columns import Columns, Part, Wire
 from neuron.draw.picture import Edge, Node, Picture, Point, s_curve, straight
 
 _PORT_PITCH = 14  # points between two arrows that reach one node

@@ -1,0 +1,143 @@
+"""What stands where in a graph's picture, read from its description."""
+
+import random
+from itertools import combinations
+
+import numpy as np
+import pytest
+from support import four_rows, svg_texts
+
+from neuron import MLP, Value, draw, maximum, slides
+from neuron.draw.diagram import sheet_of
+from neuron.draw.options import Options
+from neuron.draw.picture import Ink, Look
+
+
+def sheet(root, **options):
+    return sheet_of(root, None, None, None, Options(**options))
+
+
+def words(part):
+    return [line.words for line in part.lines]
+
+
+def titled(picture, title):
+    (node,) = [n for n in picture.nodes if n.look is not Look.TEXT and words(n)[0] == title]
+    return node
+
+
+def wire_from(picture, node):
+    return next(words(edge) for edge in picture.edges if edge.tail == node.id and edge.lines)
+
+
+def product_and_sum():
+    """J = (3 × −5 + 7) × 11 = −88, so the slopes are −55, 33, 11 and −8."""
+    a, b, c, d = Value(3, "a"), Value(-5, "b"), Value(7, "c"), Value(11, "d")
+    return (a * b + c) * d
+
+
+def random_graph(seed):
+    """Up to 20 operations, with some nodes used twice."""
+    rng = random.Random(seed)
+    nodes = [Value(rng.uniform(0.2, 1.5), f"v{index}") for index in range(rng.randint(1, 12))]
+    unused = list(nodes)
+    for _ in range(rng.randint(len(nodes), 20) - len(nodes)):
+        a, b = unused.pop(rng.randrange(len(unused))), rng.choice(nodes)
+        nodes.append(rng.choice([a.tanh(), a.sin(), a * b, a - b, maximum(a, 0.1), a / 3]))
+        unused.append(nodes[-1])
+    root = unused.pop()
+    for other in unused:
+        root = root * other if rng.random() < 0.5 else root + other
+    return root, [node for node in nodes if node.op is None]
+
+
+def assert_nothing_overlaps(picture):
+    nodes = [node for node in picture.nodes if node.look is not Look.PANEL]
+    for a, b in combinations(nodes, 2):
+        gap = max(
+            abs(a.x - b.x) - (a.width + b.width) / 2, abs(a.y - b.y) - (a.height + b.height) / 2
+        )
+        assert gap > -0.01, (words(a), words(b))
+
+
+def test_each_number_is_on_its_own_box_or_arrow():
+    picture = sheet(product_and_sum(), detail="full").picture
+    assert words(titled(picture, "a")) == ["a", "3", "∂J/∂a = −55"]
+    assert words(titled(picture, "b")) == ["b", "−5", "∂J/∂b = 33"]
+    factors = {name: wire_from(picture, titled(picture, name)) for name in "abcd"}
+    assert factors == {"a": ["← ×(−5)"], "b": ["← ×3"], "c": ["← ×1"], "d": ["← ×(−8)"]}
+    (edge,) = [edge for edge in picture.edges if edge.tail == titled(picture, "d").id]
+    assert words(picture.node(edge.head))[1] == "−88"
+
+
+def test_each_wire_has_its_value_above_and_its_gradient_below():
+    picture = sheet(product_and_sum(), detail="circuit").picture
+    wires = {name: wire_from(picture, titled(picture, name)) for name in "abcd+"}
+    assert wires == {
+        "a": ["3", "−55"],
+        "b": ["−5", "33"],
+        "c": ["7", "11"],
+        "d": ["11", "−8"],
+        "+": ["−8", "11"],
+    }
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_a_small_graph_is_whole_and_readable(seed):
+    root, leaves = random_graph(seed)
+    drawn = sheet(root)
+    assert drawn.text_on_a_slide >= 24
+    assert_nothing_overlaps(drawn.picture)
+    root.backward()
+    for leaf in leaves:
+        node = titled(drawn.picture, leaf.label)
+        in_its_box = [line.words for line in node.lines if line.ink is Ink.GRADIENT]
+        shown = (in_its_box or wire_from(drawn.picture, node))[-1].split(" = ")[-1]
+        assert float(shown.replace("−", "-")) == pytest.approx(leaf.grad, rel=6e-3, abs=1e-12)
+
+
+def test_a_cost_with_a_penalty_folds_to_a_slide():
+    model, X = MLP(2, [8, 8, 1], seed=0), np.random.default_rng(0).normal(size=(30, 2))
+    drawn = sheet(model.cost(X, X[:, 0]) + 1e-4 * sum(p * p for p in model.parameters()))
+    assert drawn.text_on_a_slide >= 24
+    assert_nothing_overlaps(drawn.picture)
+
+
+@pytest.mark.parametrize("detail", ["auto", "circuit", "folded"])
+def test_a_worksheet_holds_no_answer(detail):
+    J = four_rows()[0]
+    answers = ["13.5", "−14.2", "−4.75", "−1.9"]
+    assert all(answer in draw(J, detail=detail).source for answer in answers)
+    for diagram in draw(J, detail=detail, blanks=True), *slides(J, detail=detail, blanks=True):
+        assert [answer for answer in answers if answer in diagram.source] == []
+
+
+def test_the_stored_view_shows_a_forgotten_zero_grad():
+    J = product_and_sum()
+    J.backward()
+    J.backward()
+    assert "∂J/∂a = −110" in svg_texts(draw(J, gradients="stored"))
+    assert "∂J/∂a = −55" in svg_texts(draw(J, gradients=np.True_))
+
+
+def test_steps_only_add_to_the_picture():
+    drawn = sheet(product_and_sum(), detail="full", has_captions=True)
+    views = [drawn.view(index) for index in range(len(drawn.picture.steps))]
+    assert len({(view.size, *((node.x, node.y) for node in view.nodes)) for view in views}) == 1
+    shows_it = [any("∂J/∂a = −55" in words(node) for node in view.nodes) for view in views]
+    first = shows_it.index(True)
+    assert first > 0 and all(shows_it[first:])
+    assert views[first].caption.startswith("∂J/∂a") and views[first].caption.endswith("−55")
+
+
+@pytest.mark.parametrize(
+    ("option", "right"),
+    [
+        ({"theme": "night"}, "light, dark"),
+        ({"gradients": "old"}, "stored"),
+        ({"digits": 0}, "1 to 17"),
+    ],
+)
+def test_a_bad_option_lists_the_right_ones(option, right):
+    with pytest.raises(ValueError, match=right):
+        draw(product_and_sum(), **option)
