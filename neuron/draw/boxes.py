@@ -47,7 +47,7 @@ def box_picture(
 
     picture.legend = [Line("value", Ink.VALUE)]
     if options.is_stored:
-        picture.legend.append(Line("∂: the .grad that is stored", Ink.GRADIENT))
+        picture.legend.append(Line(".grad: as stored, right or wrong", Ink.GRADIENT))
     elif outline.backward:
         picture.legend.append(Line("∂: gradient", Ink.GRADIENT))
         picture.legend.append(Line(f"{_BACK}: going back, multiply it by this", Ink.GRADIENT))

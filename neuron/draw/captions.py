@@ -18,6 +18,9 @@ class Ids:
             self.of[box] = f"n{index}"
             self.of |= {link: f"n{index}e{place}" for place, link in enumerate(box.links)}
 
+    def of_all(self, *parts: Box | Link) -> frozenset[str]:
+        return frozenset(self.of[part] for part in parts)
+
     def value(self, box: Box) -> str:
         """A box with no formula is given, and so has no key."""
         return "" if box.formula is None else f"value of {self.of[box]}"
@@ -34,18 +37,16 @@ def steps_of(outline: Outline, notation: Notation, stored: dict[Box, str]) -> li
     ids, lines = Ids(outline), list(steps.Writer(outline, Notation, notation.digits).steps())
     given = [box for box in outline.boxes if box.formula is None]
     inputs = ", ".join(f"{box.name} = {notation.number(box.value).text}" for box in given)
-    found = [Step(f"Inputs: {inputs}", f"Inputs: {inputs}", lit=frozenset(map(ids.of.get, given)))]
+    found = [Step(f"Inputs: {inputs}", f"Inputs: {inputs}", lit=ids.of_all(*given))]
     for line in lines:
         box = outline.boxes[line.box]
         if line.phase == "backward":
             found.append(_backward(line, box, outline, ids))
         elif line.name == box.name and box.formula is not None:
-            lit = frozenset(ids.of[each] for each in (box, *box.links))
-            found.append(
-                Step(str(line), f"{box.title(notation)} = ?", frozenset({ids.value(box)}), lit)
-            )
+            reveals, lit = frozenset({ids.value(box)}), ids.of_all(box, *box.links)
+            found.append(Step(str(line), f"{box.title(notation)} = ?", reveals, lit))
     for box, text in reversed(stored.items()):
-        reveals, lit = frozenset({ids.gradient(box)}), frozenset({ids.of[box]})
+        reveals, lit = frozenset({ids.gradient(box)}), ids.of_all(box)
         found.append(Step(text, f"{box.name}.grad = ?", reveals, lit, is_backward=True))
     return found
 
@@ -53,8 +54,7 @@ def steps_of(outline: Outline, notation: Notation, stored: dict[Box, str]) -> li
 def _backward(line: steps.Step, box: Box, outline: Outline, ids: Ids) -> Step:
     """A share comes along one arrow, and a total along all that leave the box."""
     links = [line.link] if line.link else outline.uses_of(box)
-    reveals = {ids.factor(link) for link in links} | (
-        {ids.gradient(box)} if line.is_total else set()
-    )
-    lit = frozenset(ids.of[each] for each in (box, *links))
+    reveals, lit = {ids.factor(link) for link in links}, ids.of_all(box, *links)
+    if line.is_total:
+        reveals.add(ids.gradient(box))
     return Step(str(line), f"{line.parts[0]} = ?", frozenset(reveals), lit, is_backward=True)

@@ -56,6 +56,8 @@ def circuit_picture(outline: Outline, options: Options, room: Point, stagger: bo
         gradient = f"the gradient of {outline.output.name}"
         words = "below: the .grad that is stored" if options.is_stored else f"below: {gradient}"
         picture.legend.append(Line(words, Ink.GRADIENT))
+    if any(_THE_INPUT in text for text in gates.values()):
+        picture.legend.append(Line(f"{_THE_INPUT}: what comes in", Ink.MUTED))
     return picture
 
 
@@ -70,13 +72,17 @@ def _gate_text(box: Box, scene: Scene) -> str:
             return _SIGNS[formula.op]
         if formula.op.template(len(box.links)).startswith(f"{formula.op.name}("):
             return formula.op.name
-    if len(box.links) != 1 or (box.lane != box.links[0].source.lane and scene.outline.rows):
-        return ""
+    inputs = {link.stand_in for link in box.links}
 
     def leaf(each: Value) -> Piece:
-        return Piece(_THE_INPUT) if each is box.links[0].stand_in else scene.notation.symbol(each)
+        return Piece(_THE_INPUT) if each in inputs else scene.notation.symbol(each)
 
-    return scene.notation.write(formula, leaf).text.replace(" ", "")
+    text = scene.notation.write(formula, leaf).text.replace(" ", "")
+    if len(box.links) == 2 and text == f"{_THE_INPUT}+{_THE_INPUT}":  # after the 0 + of `sum`
+        return _SIGNS[add]
+    if len(box.links) != 1 or (box.lane != box.links[0].source.lane and scene.outline.rows):
+        return ""
+    return text
 
 
 def _needs_its_name(box: Box, scene: Scene, gates: dict[Box, str]) -> bool:

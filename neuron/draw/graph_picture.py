@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from itertools import pairwise
 
 from neuron.draw.boxes import box_picture
 from neuron.draw.circuit import circuit_picture
 from neuron.draw.options import Options
-from neuron.draw.picture import FONT_SIZE, Picture, Point
+from neuron.draw.picture import FONT_SIZE, Ink, Picture, Point
 from neuron.draw.sheet import READABLE, SLIDE, Sheet
 from neuron.engine import Value
 from neuron.engine.graph import Graph
-from neuron.explain.levels import MOST_OPERATIONS, SMALL
+from neuron.explain.levels import MOST_OPERATIONS, is_small
 from neuron.explain.outline import Outline
 
 Style = Callable[[Outline, Options, Point, bool], Picture]
@@ -20,6 +21,7 @@ _ROOMS = 16, 11, 7, 4  # boxes, for a graph that is not small
 # In points, where text is just readable. A little is kept for margins, notes and the legend.
 ROOM = SLIDE[0] * FONT_SIZE / READABLE - 40, SLIDE[1] * FONT_SIZE / READABLE - 100
 _ONE_BAND = float("inf"), ROOM[1]
+_MOST_RETURNING = 4  # the eye loses a wire in a thicker bundle
 _MARGIN = 1.01  # for what a renderer rounds
 
 
@@ -29,11 +31,20 @@ def graph_picture(root: Value, options: Options) -> Picture:
         for stagger in False, True:
             picture = style(outline, options, room, stagger)
             size = Sheet(picture, options).text_on_a_slide
-            if size >= _MARGIN * READABLE:
+            if size >= _MARGIN * READABLE and _returning_wires(picture) <= _MOST_RETURNING:
                 return picture
             if size > largest:
                 best, largest = picture, size
+    if largest < READABLE and options.detail == "auto":  # the worked sums give up their room
+        best.notes = [note for note in best.notes if note.ink is not Ink.GRADIENT]
     return best
+
+
+def _returning_wires(picture: Picture) -> int:
+    """How many run back across the picture, to the start of its next band."""
+    return len(
+        {e.tail for e in picture.edges if any(b[0] < a[0] - 1 for a, b in pairwise(e.path[::3]))}
+    )
 
 
 def _choices(graph: Graph, options: Options) -> Iterator[tuple[Style, Outline, Point]]:
@@ -47,7 +58,7 @@ def _choices(graph: Graph, options: Options) -> Iterator[tuple[Style, Outline, P
         yield box_picture, outline(detail), ROOM
     elif detail == "circuit" and graph.size <= MOST_OPERATIONS:
         yield circuit_picture, outline("full"), ROOM
-    elif detail == "auto" and graph.size <= SMALL:
+    elif detail == "auto" and is_small(graph):
         yield box_picture, outline("auto"), _ONE_BAND
         yield circuit_picture, outline("full"), ROOM
         yield circuit_picture, outline("auto"), ROOM

@@ -36,7 +36,7 @@ class Scene:
                 self.picture.edges.append(Edge(self.ids.of[link], *ends))
         if options.has_captions:
             stored = outline.boxes if options.is_stored else []
-            lines = {box: f"{box.name}.grad = {self.gradient(box)}" for box in stored}
+            lines = {box: f"{self.slope_name(box)} = {self.gradient(box)}" for box in stored}
             self.picture.steps = steps_of(outline, self.notation, lines)
 
     def number(self, value: float) -> str:
@@ -46,6 +46,8 @@ class Scene:
         return self.number(as_float(box.node.grad) if self.options.is_stored else box.gradient)
 
     def slope_name(self, box: Box) -> str:
+        if self.options.is_stored:  # which may well not be the derivative
+            return f"{box.name}.grad"
         return self.notation.partial(self.outline.output.name, box.name).text
 
     def add(self, node: Node, part: Part | None = None) -> None:
@@ -97,7 +99,9 @@ class Scene:
         outline = self.outline
         leaves = [box for box in outline.boxes if box.node.op is None and outline.backward]
         summed = [leaf for leaf in leaves if 1 < len(outline.shares(leaf)) <= _MOST_TERMS]
-        notes = [self._sum_of_paths(leaf) for leaf in summed] if len(summed) <= _MOST_SUMS else []
+        if len(summed) > _MOST_SUMS or self.options.has_captions:  # a caption gives each sum
+            summed = []
+        notes = [self._sum_of_paths(leaf) for leaf in summed]
         if outline.detail == "folded":
             data = [f"{name} = {self.number(value)}" for name, value in outline.row_data.items()]
             data[_MOST_ROW_DATA:] = ["…"] if len(data) > _MOST_ROW_DATA else []

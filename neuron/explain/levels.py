@@ -5,19 +5,24 @@ from __future__ import annotations
 from neuron.engine.graph import Graph
 from neuron.explain.choosing import fits
 from neuron.explain.fusing import Fusion
-from neuron.explain.plumbing import is_shift
+from neuron.explain.plumbing import is_shift, is_start_of_sum
 from neuron.explain.rows import Rows, find_rows
 
 DETAILS = ("auto", "full", "rows", "folded", "top")
 MOST_LANES = 6
 MOST_OPERATIONS = 300  # when all are asked for; no one can read more
-SMALL = 20  # operations: of such a graph, nothing is left out
+_SMALL = 20  # operations: of such a graph, nothing is left out
 _PLAINEST_ROW = 4  # operations: a sum of terms as short as w·x is not worth a lane for each
+
+
+def is_small(graph: Graph) -> bool:
+    """The 0 + with which `sum` starts is not an operation that its user wrote."""
+    return graph.size - sum(map(is_start_of_sum, graph.inner)) <= _SMALL
 
 
 def is_shown_whole(graph: Graph, detail: str) -> bool:
     """Whether nothing is to be left out, whatever the room."""
-    return detail in ("full", "rows") or (detail == "auto" and graph.size <= SMALL)
+    return detail in ("full", "rows") or (detail == "auto" and graph.derived(is_small))
 
 
 def fusion_for(graph: Graph, detail: str, room: int, given: Rows | None) -> Fusion:
@@ -26,7 +31,7 @@ def fusion_for(graph: Graph, detail: str, room: int, given: Rows | None) -> Fusi
     if detail in ("rows", "folded") and not rows:
         raise ValueError(f"detail={detail!r} needs a sum of like rows, and this graph has none")
     levels = _levels(graph, rows, given is not None) if detail == "auto" else [detail]
-    all_leaves = detail == "auto" and graph.size <= SMALL
+    all_leaves = detail == "auto" and graph.derived(is_small)
 
     def at(level: str) -> Fusion:
         own_rows = rows if level in ("rows", "folded") else None
@@ -59,9 +64,10 @@ def _check(graph: Graph, detail: str) -> None:
 
 def _levels(graph: Graph, rows: Rows | None, are_rows_given: bool) -> list[str]:
     """Those that suit the graph, the finest first."""
-    if rows and (are_rows_given or graph.size > min(SMALL, _PLAINEST_ROW * rows.size)):
+    small = graph.derived(is_small)
+    if rows and (are_rows_given or not small or graph.size > _PLAINEST_ROW * rows.size):
         if rows.size > MOST_LANES:
             return ["folded"]
-        return ["rows"] if graph.size <= SMALL else ["rows", "folded"]
+        return ["rows"] if small else ["rows", "folded"]
     # With a box for each operation, a softmax would be mostly its shift.
     return ["top"] if any(map(is_shift, graph.inner)) else ["full", "top"]

@@ -143,7 +143,7 @@ def test_fit_options(run):
         (["draw", "x", "x=1", "-o", "g.gif"], ".svg"),
         (["draw", "x", "x=1", "--theme", "blue"], "light, dark"),
         (["draw", "x", "x=1", "--digits", "99"], "1 to 17"),
-        (["slides", "x", "x=1", "--digits", "-1"], "1 or more"),
+        (["slides", "x", "x=1", "--digits", "-1"], "from 1 to 17"),
         (["slides", "x", "x=1", "--detail", "all"], "circuit"),
         (["slides", "x", "x=1", "-o", "g.svg"], "g{}.svg"),
         (["slides", "x", "x=1", "-o", "g.mp4"], ".gif"),

@@ -96,6 +96,13 @@ def test_a_small_graph_is_whole_and_readable(seed):
         assert float(shown.replace("−", "-")) == pytest.approx(leaf.grad, rel=6e-3, abs=1e-12)
 
 
+def test_the_zero_that_starts_a_sum_is_no_operation():
+    terms = [Value(i / 10, f"w{i}") * Value(i - 3, f"x{i}") for i in range(10)]
+    texts = svg_texts(draw(sum(terms).tanh()))
+    assert {f"{name}{i}" for name in "wx" for i in range(10)} <= {*texts}
+    assert svg_texts(draw(sum(Value(1, name) for name in "abc"), detail="circuit")).count("+") == 2
+
+
 def test_a_cost_with_a_penalty_folds_to_a_slide():
     model, X = MLP(2, [8, 8, 1], seed=0), np.random.default_rng(0).normal(size=(30, 2))
     drawn = sheet(model.cost(X, X[:, 0]) + 1e-4 * sum(p * p for p in model.parameters()))
@@ -116,7 +123,7 @@ def test_the_stored_view_shows_a_forgotten_zero_grad():
     J = product_and_sum()
     J.backward()
     J.backward()
-    assert "∂J/∂a = −110" in svg_texts(draw(J, gradients="stored"))
+    assert "a.grad = −110" in svg_texts(draw(J, gradients="stored"))
     assert "∂J/∂a = −55" in svg_texts(draw(J, gradients=np.True_))
 
 

@@ -234,8 +234,9 @@ def test_stored_gradients_are_shown_as_they_are():
         parameter.grad = 77.0
     picture = picture_of(model, x, y, loss, gradients="stored")
     texts = [line.words for line in all_lines(picture)] + captions(picture)
-    assert all("= 77" in text for text in texts if "∂" in text)
-    assert on_edge(picture, "x0", "n0_0") == ["w1 = 0.15", "∂J/∂w1 = 77"]
+    assert "∂" not in "".join(texts)
+    assert "w1.grad = 77" in captions(picture)
+    assert on_edge(picture, "x0", "n0_0") == ["w1 = 0.15", "w1.grad = 77"]
 
 
 @each_case

@@ -3,7 +3,7 @@ import re
 
 import numpy as np
 import pytest
-from support import eggs, four_rows
+from support import eggs
 
 from neuron import MLP, Neuron, NumericalError, Value, dot, explain, maximum, softmax
 from neuron.engine.graph import Graph
@@ -108,8 +108,9 @@ def test_a_small_graph_is_whole_in_any_room():
 
 
 def test_less_room_folds_the_rows():
-    graph = Graph(four_rows()[0])
-    assert [Outline(graph, room=room).detail for room in (16, 11)] == ["rows", "folded"]
+    w, b = Value(0.1, "w"), Value(0, "b")
+    graph = Graph(sum((w * x + b - 2 * x) ** 2 for x in range(1, 6)) / 10)
+    assert [Outline(graph, room=room).detail for room in (18, 11)] == ["rows", "folded"]
 
 
 def test_rounding_noise_is_zero_at_any_scale():

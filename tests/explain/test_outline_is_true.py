@@ -11,7 +11,7 @@ from neuron import MLP, NumericalError, Value, dot, maximum, softmax
 from neuron.engine.core import walk
 from neuron.engine.graph import Graph
 from neuron.explain.explanation import ROOM_ON_A_PAGE
-from neuron.explain.levels import SMALL
+from neuron.explain.levels import is_small
 from neuron.explain.outline import ROOM_ON_A_SLIDE, Outline
 from neuron.explain.rows import SHARED
 from neuron.explain.steps import Writer
@@ -118,7 +118,7 @@ def assert_all_is_shown_or_counted(outline, graph, room):
     hidden = [leaf for leaf in graph.leaves if leaf not in shown]
     assert sum(1 for leaf in hidden if leaf.label) <= outline.leaves_left_out <= len(hidden)
     assert outline.output is outline.boxes[-1]
-    if graph.size <= SMALL:
+    if is_small(graph):
         assert (hidden, outline.left_out) == ([], 0)
     else:
         assert len(outline.boxes) <= room

@@ -71,7 +71,7 @@ class Band:
     def __init__(self, columns: list[list[Cell]], above: Band | None) -> None:
         arriving = [cell for cell in above.columns[-1] if cell.after] if above else []
         self.entries = {cell: _entry_for(cell) for cell in arriving}
-        self.columns = [[*self.entries.values()], *columns] if above else columns
+        self.columns: list[list[Cell]] = [[*self.entries.values()], *columns] if above else columns
         settle(self.columns)
 
         self.sides: dict[Cell, Point] = {}  # the left and the right of each cell's column

@@ -83,6 +83,5 @@ class _Steps:
 
     def _step(self, heading: str, working: Working, keys: list[str], is_backward: bool) -> Step:
         lit = frozenset(id for key in keys for id in self._draft.lights[key])
-        ending = ", as stored in .grad" if is_backward and self._texts.options.is_stored else ""
-        caption, question = heading + working.answered + ending, heading + working.asked
+        caption, question = heading + working.answered, heading + working.asked
         return Step(caption, question, frozenset(keys), lit, is_backward)

@@ -62,7 +62,9 @@ class Texts:
     def gradient(self, value: Value, name: str = "") -> list[Line]:
         if value not in self.gradients:
             return []
-        prefix = f"{partial(self.names.cost, name or self.names[value])} = "
+        name = name or self.names[value]
+        is_stored = self.options.is_stored  # and so it may well not be the derivative
+        prefix = f"{name}.grad = " if is_stored else f"{partial(self.names.cost, name)} = "
         words = prefix + self.number(self.gradients[value])
         return [Line(words, Ink.GRADIENT, self.gradient_key(value), prefix + UNKNOWN)]
 

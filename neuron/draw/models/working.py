@@ -32,7 +32,9 @@ class Working(NamedTuple):
 
     @property
     def asked(self) -> str:
-        return " = ".join(part for part in (self.name, self.symbols, UNKNOWN) if part)
+        """A gradient's formula is itself an answer."""
+        symbols = "" if self.name.startswith("∂") else self.symbols
+        return " = ".join(part for part in (self.name, symbols, UNKNOWN) if part)
 
 
 def activation_name(unit: Unit) -> str:
@@ -126,7 +128,9 @@ class Workings:
         """The chain rule: a term for each thing that uses `value`."""
         texts = self._texts
         name, result = texts.gradient_key(value), texts.number(texts.gradients[value])
-        users = texts.backward.users[value] if texts.backward else {}
+        if texts.backward is None:  # it is a stored one, with no working
+            return Working(f"{self._names[value]}.grad", "", "", result)
+        users = texts.backward.users[value]
         if all(user is self._run.cost for user in users):
             return Working(name, *self._error(value), result)
 
