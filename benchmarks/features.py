@@ -90,6 +90,7 @@ def first_fit(width: int) -> Work:
 SIZED: list[tuple[str, int, Callable[[int], Work]]] = [
     ("`draw` to SVG, rows", 10, on_cost(lambda J, _: neuron.draw(J, "g.svg"))),
     ("`draw` to SVG, rows", 3000, on_cost(lambda J, _: neuron.draw(J, "g.svg"))),
+    ("`slides` to SVG, rows", 4, on_cost(lambda J, _: neuron.slides(J, "step{}.svg"))),
     ("`explain`, rows", 3000, on_cost(lambda J, _: str(neuron.explain(J)))),
     ("`formula`, rows", 3000, on_cost(lambda J, _: neuron.formula(J))),
     ("`check`, rows", 3000, on_cost(lambda J, _: neuron.check(J))),

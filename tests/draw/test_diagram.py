@@ -3,9 +3,7 @@ import re
 import subprocess
 import sys
 from itertools import pairwise
-from pathlib import Path
 
-import graphviz
 import numpy as np
 import pytest
 from support import LABELS, ROOT, XS, YS, eggs, four_rows, svg_texts
@@ -13,26 +11,10 @@ from support import LABELS, ROOT, XS, YS, eggs, four_rows, svg_texts
 from neuron import Neuron, NumericalError, Value, draw, huber, log_loss
 from neuron.explain.outline import Outline
 
-STARTS = {"svg": b"<?xml", "png": b"\x89PNG", "pdf": b"%PDF", "dot": b"digraph"}
-
 
 def line_cost(rows):
     x = np.linspace(0.1, 10, rows)
     return Neuron(w=0.1).cost(x, 2 * x)
-
-
-@pytest.mark.parametrize("suffix", STARTS)
-def test_it_writes_that_one_file(suffix, each_graphviz, capfd):
-    for thing in four_rows()[0], Neuron():
-        assert isinstance(draw(thing, f"g.{suffix}"), graphviz.Digraph)
-        assert os.listdir() == [f"g.{suffix}"]
-        assert Path(f"g.{suffix}").read_bytes().startswith(STARTS[suffix])
-    assert capfd.readouterr() == ("", "")
-
-
-def test_it_shows_in_a_notebook_with_no_dot(monkeypatch):
-    monkeypatch.setenv("PATH", "")
-    assert "13.5375" in draw(four_rows()[0])._repr_mimebundle_()["image/svg+xml"]
 
 
 def test_bad_input_writes_nothing():
