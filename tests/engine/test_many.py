@@ -75,7 +75,7 @@ def test_every_reader_agrees_with_mpmath(name):
         assert parse(formula(node), dict(zip("abc", leaves))).data == approx(node.data)
     totals = {s.name: s.result for s in explain(J).steps if s.phase == "backward" and s.is_total}
     assert [totals.get(leaf.label, 0) for leaf in leaves] == approx(slopes)
-    assert "J = " in draw(J).source
+    assert "J = " in draw(J, detail="full").source
     assert check(J)
 
 
