@@ -19,8 +19,4 @@ STEP = "#ffffff"  # white
 OUTPUT = "#dcecfb"  # light blue
 PANEL = "#f4f6f8"  # light grey
 
-# Graphviz attributes for the kinds of box
-LEAF_BOX = {"fillcolor": PARAMETER, "color": PARAMETER_EDGE, "penwidth": "1.6"}
-RESULT_BOX = {"fillcolor": OUTPUT, "color": VALUE, "penwidth": "1.6"}
-
 CLASSES = VALUE, GRADIENT, THIRD, "#8e4b9e", PARAMETER_EDGE, INK, "#0f9bb5"

@@ -7,7 +7,7 @@ from neuron.draw.measure import height_of, width_of, wrapped
 from neuron.draw.options import Options
 from neuron.draw.picture import Ink, Line, Node, Picture, Point
 from neuron.draw.scene import Scene, box_size, look_of
-from neuron.explain.fusing import Box, Link
+from neuron.explain.boxes import Box, Link
 from neuron.explain.outline import Outline
 from neuron.text import DIGITS
 

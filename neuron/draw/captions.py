@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from neuron.draw.picture import Step
 from neuron.explain import steps
-from neuron.explain.fusing import Box, Link
+from neuron.explain.boxes import Box, Link
 from neuron.explain.outline import Outline
 from neuron.formula.notation import Notation
 

@@ -9,7 +9,7 @@ from neuron.draw.picture import Edge, Ink, Line, Look, Node, Picture, Point
 from neuron.draw.scene import PADDING, Scene
 from neuron.engine.core import Value, add, div, mul, power, sub
 from neuron.engine.graph import sources
-from neuron.explain.fusing import Box
+from neuron.explain.boxes import Box
 from neuron.explain.outline import Outline
 from neuron.formula.notation import Piece
 

@@ -8,16 +8,16 @@ from itertools import pairwise
 from neuron.draw.boxes import box_picture
 from neuron.draw.circuit import circuit_picture
 from neuron.draw.options import Options
-from neuron.draw.picture import FONT_SIZE, Ink, Picture, Point
+from neuron.draw.picture import FONT_SIZE, Edge, Ink, Picture, Point
 from neuron.draw.sheet import READABLE, SLIDE, Sheet
 from neuron.engine import Value
 from neuron.engine.graph import Graph
 from neuron.explain.levels import MOST_OPERATIONS, is_small
-from neuron.explain.outline import Outline
+from neuron.explain.outline import ROOM_ON_A_SLIDE, Outline
 
 Style = Callable[[Outline, Options, Point, bool], Picture]
 
-_ROOMS = 16, 11, 7, 4  # boxes, for a graph that is not small
+_ROOMS = ROOM_ON_A_SLIDE, 11, 7, 4  # boxes, for a graph that is not small
 # In points, where text is just readable. A little is kept for margins, notes and the legend.
 ROOM = SLIDE[0] * FONT_SIZE / READABLE - 40, SLIDE[1] * FONT_SIZE / READABLE - 100
 _ONE_BAND = float("inf"), ROOM[1]
@@ -42,9 +42,12 @@ def graph_picture(root: Value, options: Options) -> Picture:
 
 def _returning_wires(picture: Picture) -> int:
     """How many run back across the picture, to the start of its next band."""
-    return len(
-        {e.tail for e in picture.edges if any(b[0] < a[0] - 1 for a, b in pairwise(e.path[::3]))}
-    )
+    return len({edge.tail for edge in picture.edges if _turns_back(edge)})
+
+
+def _turns_back(edge: Edge) -> bool:
+    corners = edge.path[::3]  # without the curves' control points
+    return any(after[0] < before[0] - 1 for before, after in pairwise(corners))
 
 
 def _choices(graph: Graph, options: Options) -> Iterator[tuple[Style, Outline, Point]]:

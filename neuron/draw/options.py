@@ -6,7 +6,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from neuron.draw.themes import THEMES
-from neuron.explain.outline import DETAILS
+from neuron.explain.levels import DETAILS
 from neuron.text import checked_digits
 
 

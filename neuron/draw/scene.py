@@ -9,7 +9,7 @@ from neuron.draw.measure import height_of, width_of
 from neuron.draw.options import Options
 from neuron.draw.picture import Edge, Ink, Line, Look, Node, Picture, Point, Stroke
 from neuron.engine.reals import as_float
-from neuron.explain.fusing import Box
+from neuron.explain.boxes import Box
 from neuron.explain.outline import Outline
 from neuron.explain.rows import SHARED
 from neuron.formula.notation import Notation

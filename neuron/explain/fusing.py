@@ -9,11 +9,8 @@ from neuron.engine.core import Op, Value, add, div, mul, neg, sub
 from neuron.engine.functions import pos
 from neuron.engine.graph import Graph, sources
 from neuron.engine.many import weighted_sum
-from neuron.explain.boxes import Box, Link
 from neuron.explain.plumbing import is_shift, is_shifted, is_start_of_sum
 from neuron.explain.rows import SHARED, Rows, owners
-
-__all__ = ["ADDITIONS", "Box", "Fusion", "Link", "Recipe"]
 
 ADDITIONS = add, weighted_sum
 _DEEPEST = 4  # operations inside one another in a box. A sum of any length counts as none.

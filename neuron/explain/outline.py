@@ -15,15 +15,13 @@ from neuron.engine.graph import Graph
 from neuron.explain.boxes import Box, Link
 from neuron.explain.choosing import choose
 from neuron.explain.copying import Copy
-from neuron.explain.levels import DETAILS, MOST_LANES, fusion_for, is_shown_whole
+from neuron.explain.levels import fusion_for, is_shown_whole
 from neuron.explain.naming import Names
 from neuron.explain.noise import Clean, total
 from neuron.explain.plumbing import is_shifted
 from neuron.explain.rows import Rows
 from neuron.formula.names import reading_order
 from neuron.text import natural_order
-
-__all__ = ["DETAILS", "MOST_LANES", "ROOM_ON_A_SLIDE", "Outline"]
 
 ROOM_ON_A_SLIDE = 16  # boxes
 

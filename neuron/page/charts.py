@@ -1,13 +1,12 @@
 """The two plots of the lesson page: drawn once, with paths on top that the page moves."""
 
-import re
-
 import numpy as np
 from matplotlib.axes import Axes
 
 from neuron import style
 from neuron.data import Array
 from neuron.fit.history import History
+from neuron.page.parts import inline
 from neuron.plot.figures import as_bytes, figure_of, label_steps, new_axes
 from neuron.plot.landscape import MOST_PARAMETERS, draw_landscape
 from neuron.plot.predictions import draw_data
@@ -20,20 +19,6 @@ _MOST_POINTS = 150
 _FARTHEST = 1e4  # in widths of the plot: a run that blows up would give enormous coordinates
 _STEPS_OF_BLOW_UP = 3  # how many steps of the too large rate stay in the window
 _LEFT_OF_STEP_0 = -0.3  # so that the first dot is not cut in half
-
-_NOT_FOR_A_PAGE = [
-    r"<metadata\b.*?</metadata>",
-    r"<title\b.*?</title>",  # it would show as a tooltip
-    r"<style\b.*?</style>",  # it would reach the whole page
-    r"<!--.*?-->",
-    r' xmlns(:\w+)?="[^"]*"',
-]
-
-
-def inline(svg: str) -> str:
-    """An SVG file as an element of a page."""
-    element = svg[svg.index("<svg") :]
-    return re.sub("|".join(_NOT_FOR_A_PAGE), "", element, flags=re.DOTALL)
 
 
 class Chart:

@@ -11,7 +11,8 @@ from neuron.draw.options import Options
 from neuron.engine import Value
 from neuron.engine.graph import Graph
 from neuron.explain.explanation import Explanation
-from neuron.explain.outline import MOST_LANES, Outline
+from neuron.explain.levels import MOST_LANES
+from neuron.explain.outline import Outline
 from neuron.explain.rows import Rows
 from neuron.fit.history import History
 from neuron.formula.notation import NUMBERS

@@ -5,7 +5,6 @@ from __future__ import annotations
 import html
 import json
 import re
-from importlib.resources import files
 
 import numpy as np
 
@@ -25,8 +24,9 @@ from neuron.fit.history import History
 from neuron.fit.optimizers import checked_rate
 from neuron.nn.losses import Loss
 from neuron.nn.module import Module
-from neuron.page.charts import Charts, inline
+from neuron.page.charts import Charts
 from neuron.page.frames import Frame, Json
+from neuron.page.parts import inline, read
 from neuron.plot.rates import run_at, three_rates
 from neuron.plot.study import Study
 from neuron.text import number, printable
@@ -77,8 +77,7 @@ def lesson(
         "fit": charts.fit.svg,
         "cost": charts.cost.svg,
     }
-    template = files("neuron.page").joinpath("page.html").read_text(encoding="utf-8")
-    write_file(path, re.sub(r"\$(\w+)\$", lambda slot: slots[slot[1]], template))
+    write_file(path, re.sub(r"\$(\w+)\$", lambda slot: slots[slot[1]], read("page.html")))
 
 
 def _runs(

@@ -2,13 +2,13 @@
 
 import html
 import re
-from importlib.resources import files
 from statistics import mean
 from string import Template
 
 from neuron.draw.picture import Ink, Stroke
 from neuron.draw.render import pipe_all
 from neuron.draw.themes import THEMES
+from neuron.page.parts import inline, read
 from neuron.page.slide import Slide
 from neuron.text import printable
 
@@ -16,13 +16,7 @@ _LEAST_SCALE = 0.7  # pixels to a point. Below it text is too small, so the pict
 _PIXELS_PER_POINT = 4 / 3
 _TALLEST_IN_A_NOTEBOOK, _CONTROLS_HEIGHT = 540, 80  # pixels
 
-_NOT_FOR_A_PAGE = [
-    r"\A.*?(?=<svg)",
-    r"<!--.*?-->",
-    r"<title>.*?</title>",  # it would show as a tooltip
-    r'(?<=<g) id="[^"]*"',  # every slide has the same ones
-    r' xmlns(:\w+)?="[^"]*"',
-]
+_GROUP_ID = re.compile(r'(?<=<g) id="[^"]*"')  # every slide has the same ones
 
 
 def player(slides: list[Slide]) -> str:
@@ -37,11 +31,11 @@ def player(slides: list[Slide]) -> str:
         "least-width": f"{sheet.size[0] * _LEAST_SCALE:.0f}px",
         "least-height": f"{sheet.size[1] * _LEAST_SCALE:.0f}px",
     }
-    return Template(_read("player.html")).substitute(
+    return Template(read("player.html")).substitute(
         title=html.escape(printable(sheet.options.title or "Step by step")),
         variables="; ".join(f"--{name}: {value}" for name, value in variables.items()),
-        style=_read("player.css"),
-        script=_read("player.js"),
+        style=read("player.css"),
+        script=read("player.js"),
         slides="\n".join(_figure(slide, svg.decode()) for slide, svg in zip(slides, svgs)),
     )
 
@@ -63,10 +57,6 @@ def _figure(slide: Slide, svg: str) -> str:
     x = mean(node.x for node in lit) / view.size[0] if lit else 0
     y = mean(node.y for node in lit) / view.size[1] if lit else 0
     caption = html.escape(printable(slide.diagram.caption))
-    element = re.sub("|".join(_NOT_FOR_A_PAGE), "", svg, flags=re.DOTALL)
+    element = _GROUP_ID.sub("", inline(svg))
     focus = f'data-focus-x="{x:.3f}" data-focus-y="{y:.3f}"'
     return f'<figure hidden data-caption="{caption}" {focus}>{element}</figure>'
-
-
-def _read(name: str) -> str:
-    return files("neuron.page").joinpath(name).read_text(encoding="utf-8")

@@ -8,7 +8,6 @@ from neuron.draw.models.run import Run, Unit
 from neuron.draw.options import Options
 from neuron.draw.picture import Ink, Line
 from neuron.engine import Value
-from neuron.formula.binding import NAME
 from neuron.formula.notation import SYMBOLS
 from neuron.text import number
 
@@ -75,5 +74,4 @@ def partial(top: str, bottom: str) -> str:
 
 
 def bracketed(name: str) -> str:
-    piece = SYMBOLS.name(name)
-    return piece.text if piece.binding == NAME else SYMBOLS.bracket(piece).text
+    return SYMBOLS.whole(SYMBOLS.name(name)).text
