@@ -27,7 +27,7 @@ class Study:
     def __init__(self, model: Module, X: Data, y: Data, loss: Loss | None = None) -> None:
         if not isinstance(model, Module):
             raise TypeError(f"expected a model, such as Neuron(), not a {type(model).__name__}")
-        self._model, self._loss = model, loss
+        self.model, self.loss = model, loss
         self.objective, self.classes = bind(model, X, y, loss)
         objective = self.objective
         self.parameters, self.labels = objective.parameters, objective.labels
@@ -49,7 +49,7 @@ class Study:
 
     def first_losses(self, most: int) -> list[Value]:
         """The graphs of the first rows' losses."""
-        run = partial(row_loss, self._model, width=self.width, loss=self._loss)
+        run = partial(row_loss, self.model, width=self.width, loss=self.loss)
         rows = self.objective.table[:, :most].T.tolist()
         return [with_methods_if_needed(run, row) for row in rows]
 
