@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from neuron.nn.models import MLP, Layer, Neuron
     from neuron.nn.module import Module
     from neuron.nn.storage import load, save
-    from neuron.page.lesson import lesson
+    from neuron.page.lesson.page import lesson
     from neuron.page.slides import slides
     from neuron.plot.plots import plot_cost, plot_fit, plot_history, plot_rates
 
@@ -49,7 +49,7 @@ _HOMES = {
     "check.marking": "check",
     "draw.diagram": "draw",
     "plot.plots": "plot_cost plot_fit plot_history plot_rates",
-    "page.lesson": "lesson",
+    "page.lesson.page": "lesson",
     "page.slides": "slides",
 }
 

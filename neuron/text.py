@@ -7,7 +7,7 @@ from itertools import groupby
 from numbers import Integral
 
 DIGITS = 6
-_MOST_DIGITS = 17  # these tell any two floats apart
+MOST_DIGITS = 17  # these tell any two floats apart
 _DIGITS_BEYOND = 4  # that a whole number may have, before it gets an exponent
 SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 # Control characters, line and paragraph breaks, and code points that are no character at all.
@@ -71,10 +71,10 @@ _IN_MATHS = {
 
 def checked_digits(digits: object) -> int:
     """A user's `digits=`, as a count of significant digits."""
-    problem = f"digits must be a whole number from 1 to {_MOST_DIGITS}, not {digits!r}"
+    problem = f"digits must be a whole number from 1 to {MOST_DIGITS}, not {digits!r}"
     if isinstance(digits, bool) or not isinstance(digits, Integral):
         raise ValueError(problem)
-    if not 1 <= int(digits) <= _MOST_DIGITS:
+    if not 1 <= int(digits) <= MOST_DIGITS:
         raise ValueError(problem)
     return int(digits)
 

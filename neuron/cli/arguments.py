@@ -57,6 +57,7 @@ def _parser() -> ArgumentParser:
     _add_slides(command("slides", "formulas", "draw a formula's graph, one step at a time"))
     _add_explain(command("explain", "formulas", "show the chain rule, step by step"))
     _add_check(command("check", "formulas", "mark a derivative that you worked out"))
+    _add_play(command("play", "playing", "type a formula in a browser, and step through it"))
     _add_fit(command("fit", "fitting", "fit a neuron to a table of data"))
     _add_predict(command("predict", "predicting", "print a prediction for each row, as CSV"))
     return parser
@@ -115,6 +116,11 @@ def _add_check(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("--wrt", required=True, metavar="NAME", help="differentiate with respect to this name")
     add("--answer", required=True, metavar="FORMULA", help="your formula or number")
+
+
+def _add_play(parser: ArgumentParser) -> None:
+    parser.add_argument("--port", type=int, metavar="N", help="0 takes any that is free")
+    parser.add_argument("--no-browser", action="store_true", help="only print the address")
 
 
 def _add_fit(parser: ArgumentParser) -> None:

@@ -10,16 +10,13 @@ import numpy as np
 import neuron
 from neuron.cli.console import note
 from neuron.cli.selection import Selection, select
-from neuron.engine.core import mul
 from neuron.files import suffix_of
-from neuron.fit.history import History
-from neuron.formula.notation import SYMBOLS, Piece
+from neuron.fit.history import DivergenceError, History
+from neuron.fit.textbook import MOST_STEPS
+from neuron.formula.equation import equation
 from neuron.nn.models import Neuron
 from neuron.table.reader import read_table
-from neuron.text import number, printable
-
-REPORT_STEPS = 10  # unless --steps says otherwise
-MOST_REPORT_STEPS = 1000  # the page holds the numbers of every step
+from neuron.text import number
 
 
 class _NamedColumn(np.ndarray):
@@ -35,17 +32,23 @@ def fit(options: Namespace) -> None:
     data = select(table, options)
 
     model = _untrained(data, options)
-    history = model.fit(data.X, data.y, lr=options.lr, steps=options.steps)
+    try:
+        history = model.fit(data.X, data.y, lr=options.lr, steps=options.steps)
+    except DivergenceError as error:
+        if options.report:
+            _write_report(data, options, [f"The fit failed: {error}"], options.steps)
+        raise
     score = model.score(data.X, data.y)
     summary = _as_text(model, history, score, data)
+    # This comes first, so that a file that cannot be written does not cost the result.
+    print(_as_json(model, history, score, data) if options.json else summary)
 
     if options.save:
         neuron.save(model, options.save)
         note(f"Wrote {options.save}")
     if options.report:
-        _write_report(data, summary, options)
-        note(f"Wrote {options.report}")
-    print(_as_json(model, history, score, data) if options.json else summary)
+        warnings = [f"Warning: {message}" for message in history.warnings]
+        _write_report(data, options, [summary, *warnings], len(history.costs) - 1)
 
 
 def _check_outputs(options: Namespace) -> None:
@@ -85,7 +88,8 @@ def _as_text(model: Neuron, history: History, score: float, data: Selection) -> 
     rows = f"{len(data.y):,} rows used"
     if data.dropped_rows:
         rows += f", {data.dropped_rows:,} dropped for a missing value"
-    return "\n".join([_equation(model, data.target), cost, f"{score_name} = {number(score)}", rows])
+    line = equation(model, data.features, data.target, {p: p.data for p in model.parameters()})
+    return "\n".join([line, cost, f"{score_name} = {number(score)}", rows])
 
 
 def _as_json(model: Neuron, history: History, score: float, data: Selection) -> str:
@@ -104,18 +108,8 @@ def _as_json(model: Neuron, history: History, score: float, data: Selection) -> 
     return json.dumps(result)
 
 
-def _equation(model: Neuron, target: str) -> str:
-    pairs = zip(model.w, model.names or [])
-    terms = [SYMBOLS.apply(mul, [SYMBOLS.amount(w), Piece(name)]) for w, name in pairs]
-    if model.b is not None:
-        terms.append(SYMBOLS.amount(model.b))
-    line = SYMBOLS.sum(terms).text
-    if _is_logistic(model):
-        return printable(f"P({target} = 1) = sigmoid({line})")
-    return printable(f"{target} = {line}")
-
-
-def _write_report(data: Selection, summary: str, options: Namespace) -> None:
+def _write_report(data: Selection, options: Namespace, lines: list[str], steps: int | None) -> None:
+    """With a rate, the page shows the very run that was made. With none, one that arrives."""
     y = data.y.view(_NamedColumn)
     y.name = data.target
     neuron.lesson(
@@ -124,7 +118,8 @@ def _write_report(data: Selection, summary: str, options: Namespace) -> None:
         y,
         options.report,
         lr=options.lr,
-        steps=min(options.steps or REPORT_STEPS, MOST_REPORT_STEPS),
+        steps=None if options.lr is None or steps is None else min(steps, MOST_STEPS),
         title=Path(options.file).name,
-        summary=f"{summary}\nBelow, plain gradient descent starts on the same data from 0.",
+        summary="\n".join(lines),
     )
+    note(f"Wrote {options.report}")

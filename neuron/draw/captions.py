@@ -57,4 +57,5 @@ def _backward(line: steps.Step, box: Box, outline: Outline, ids: Ids) -> Step:
     reveals, lit = {ids.factor(link) for link in links}, ids.of_all(box, *links)
     if line.is_total:
         reveals.add(ids.gradient(box))
-    return Step(str(line), f"{line.parts[0]} = ?", frozenset(reveals), lit, is_backward=True)
+    question = f"{line.parts[0]} = ?"
+    return Step(str(line), question, frozenset(reveals), lit, is_backward=True, working=line)

@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 import html
-import math
 
 from neuron.draw.measure import LINE_HEIGHT
 from neuron.draw.options import Options
-from neuron.draw.picture import FONT_SIZE, Edge, Ink, Line, Look, Node, Point, Stroke
+from neuron.draw.picture import FONT_SIZE, Edge, Ink, Line, Look, Node, Point, short_of_its_end
 from neuron.draw.render import Diagram
 from neuron.draw.sheet import View
 from neuron.draw.themes import THEMES
@@ -15,8 +14,8 @@ from neuron.text import printable
 
 FONT = "DejaVu Sans,Verdana,Arial,sans-serif"
 _POINTS_PER_INCH = 72
-_ARROW_SIZE, _ARROW_LENGTH = 0.8, 8.0  # as Graphviz scales one, and so in points
-_THIN, _MARKED, _LIT = 1.2, 1.7, 3.2  # borders and edges, in points
+_ARROW_SIZE = 0.8  # as Graphviz scales one, which makes it ARROW_LENGTH long
+_LIT = 3.2  # a border or an edge, in points
 
 
 def diagram_of(view: View, options: Options) -> Diagram:
@@ -67,14 +66,14 @@ class _Writer:
 
     def _box(self, node: Node) -> dict[str, str]:
         fill, border = self._theme.boxes[node.look]
-        thickness = _MARKED if node.look in (Look.INPUT, Look.RESULT) else _THIN
+        thickness = node.thickness
         if node.id in self._view.lit:
             border, thickness = self._accent, _LIT
             if node.look is not Look.INPUT:
                 theme = self._theme
                 fill = theme.lit_backward if self._view.is_backward else theme.lit_forward
         look = {"fillcolor": fill, "color": border, "penwidth": str(thickness)}
-        if node.is_round and node.width <= node.height:
+        if node.is_circle:
             return look | {"shape": "ellipse", "style": "filled"}
         dashes = ",dashed" if node.look is Look.FAINT else ""
         return look | {"style": f"rounded,filled{dashes}"}
@@ -84,10 +83,10 @@ class _Writer:
         if edge.id in self._view.lit:
             colour, thickness = self._accent, max(thickness, _LIT)
         look = {"id": edge.id, "color": colour, "penwidth": f"{thickness:.2f}"}
-        if edge.stroke in (Stroke.BACKWARD, Stroke.FAINT):
+        if edge.is_dashed:
             look["style"] = "dashed"
         if edge.has_arrow:
-            path = _short_of_its_end(edge.path, _ARROW_LENGTH)
+            path = short_of_its_end(edge.path)
             look["pos"] = " ".join([f"e,{self._point(edge.path[-1])}", *map(self._point, path)])
         else:
             look |= {"pos": " ".join(map(self._point, edge.path)), "arrowhead": "none"}
@@ -117,12 +116,3 @@ class _Writer:
         if line.ink is Ink.VALUE:
             markup = f"<b>{markup}</b>"
         return f'<font color="{self._theme.inks[line.ink]}">{markup}</font>'
-
-
-def _short_of_its_end(path: list[Point], distance: float) -> list[Point]:
-    """The path with room for an arrow's head."""
-    end = path[-1]
-    *body, near = [point for point in path if point != end]
-    share = min(distance / math.dist(near, end), 1.0)
-    stop = end[0] + share * (near[0] - end[0]), end[1] + share * (near[1] - end[1])
-    return [*body, near, *[stop] * (len(path) - len(body) - 1)]

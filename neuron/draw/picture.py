@@ -5,11 +5,17 @@ It knows nothing of Graphviz, colours or files. Positions are in points, and y g
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import NamedTuple
 
+from neuron.explain.outline import Outline
+from neuron.explain.steps import Step as Working
+
 FONT_SIZE = 16
+ARROW_LENGTH = 8.0
+_THIN, _MARKED = 1.2, 1.7  # borders
 Point = tuple[float, float]
 
 
@@ -60,6 +66,14 @@ class Node:
     is_round: bool = False
     font_size: float = FONT_SIZE
 
+    @property
+    def is_circle(self) -> bool:
+        return self.is_round and self.width <= self.height
+
+    @property
+    def thickness(self) -> float:
+        return _MARKED if self.look in (Look.INPUT, Look.RESULT) else _THIN
+
 
 @dataclass
 class Edge:
@@ -77,6 +91,10 @@ class Edge:
     has_arrow: bool = True  # at the end of its path
     font_size: float = FONT_SIZE
 
+    @property
+    def is_dashed(self) -> bool:
+        return self.stroke in (Stroke.BACKWARD, Stroke.FAINT)
+
 
 class Step(NamedTuple):
     """One slide. It shows the lines whose keys it or an earlier step `reveals`."""
@@ -86,6 +104,7 @@ class Step(NamedTuple):
     reveals: frozenset[str] = frozenset()
     lit: frozenset[str] = frozenset()  # the ids of the nodes and edges that it is about
     is_backward: bool = False
+    working: Working | None = None  # in a graph's picture, the line of the chain rule behind it
 
 
 @dataclass
@@ -95,6 +114,7 @@ class Picture:
     steps: list[Step] = field(default_factory=list)  # the inputs, then forward, then backward
     notes: list[Line] = field(default_factory=list)  # whole lines, which go above it
     legend: list[Line] = field(default_factory=list)  # keys, which go side by side below it
+    outline: Outline | None = None  # what it shows, unless that is a model
 
     def node(self, id: str) -> Node:
         return next(node for node in self.nodes if node.id == id)
@@ -112,3 +132,12 @@ def s_curve(start: Point, end: Point) -> list[Point]:
     """A stretch that leaves and arrives level, without its start."""
     middle = (start[0] + end[0]) / 2
     return [(middle, start[1]), (middle, end[1]), end]
+
+
+def short_of_its_end(path: list[Point]) -> list[Point]:
+    """The path with room for an arrow's head."""
+    end = path[-1]
+    *body, near = [point for point in path if point != end]
+    share = min(ARROW_LENGTH / math.dist(near, end), 1.0)
+    stop = end[0] + share * (near[0] - end[0]), end[1] + share * (near[1] - end[1])
+    return [*body, near, *[stop] * (len(path) - len(body) - 1)]

@@ -26,7 +26,7 @@ class Scene:
     def __init__(self, outline: Outline, options: Options, digits: int) -> None:
         self.outline, self.options = outline, options
         self.notation, self.ids = Notation(digits=options.digits or digits), Ids(outline)
-        self.picture = Picture(notes=self._notes())
+        self.picture = Picture(notes=self._notes(), outline=outline)
         self.parts: dict[str, Part] = {}
         self.labels: dict[str, Part] = {}
         self.ordered: set[str] = set()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import replace
 from statistics import median
 from typing import NamedTuple
@@ -48,6 +49,7 @@ class Sheet:
         if options.legend:
             self._add_legend(bottom)
 
+        self._parts: list[Node | Edge] = [*picture.nodes, *self._extras, *picture.edges]
         whole = replace(picture, nodes=picture.nodes + self._extras)
         (left, top), (right, bottom) = corners_of(whole)
         self._origin = left - _MARGIN, top - _MARGIN
@@ -56,8 +58,7 @@ class Sheet:
     @property
     def text_on_a_slide(self) -> float:
         """The median size of its text in pixels, where the sheet fills a slide."""
-        parts: list[Node | Edge] = [*self.picture.nodes, *self.picture.edges, *self._extras]
-        size = median(part.font_size for part in parts for _ in part.lines)
+        size = median(part.font_size for part in self._parts for _ in part.lines)
         return size * min(SLIDE[0] / self.size[0], SLIDE[1] / self.size[1])
 
     def _wrap(self, line: Line, font_size: float) -> list[Line]:
@@ -76,13 +77,13 @@ class Sheet:
         self._extras.append(node)
         return edge + direction * (_GAP + height)
 
-    def _caption(self, index: int) -> str:
+    def caption(self, index: int) -> str:
         step = self.picture.steps[index]
         return step.question if self.options.blanks else step.caption
 
     def _caption_lines(self, index: int) -> list[Line]:
         ink = Ink.GRADIENT if self.picture.steps[index].is_backward else Ink.PLAIN
-        lines = self._wrap(Line(self._caption(index), ink), _CAPTION_SIZE)
+        lines = self._wrap(Line(self.caption(index), ink), _CAPTION_SIZE)
         if len(lines) > _MOST_CAPTION_LINES:  # the start and the result matter most
             lines[1:-1] = [Line("…", ink)]
         return lines
@@ -109,18 +110,28 @@ class Sheet:
                 x += width + _BETWEEN_KEYS
             edge += height
 
-    def view(self, index: int | None = None) -> View:
-        """The whole picture or, with an `index`, as far as that step has got."""
-        steps = self.picture.steps if index is None else self.picture.steps[: index + 1]
+    @property
+    def lines(self) -> list[Line]:
+        """All of them, in the order in which a view has them: the nodes', and then the edges'."""
+        return [line for part in self._parts for line in part.lines]
+
+    def reader(self, index: int | None) -> Callable[[Line], str]:
+        """What a line says in the whole picture or, with an `index`, once that step is reached."""
+        steps = self.picture.steps[: (index or 0) + 1]
         known = {key for step in steps for key in step.reveals}
 
-        def is_shown(line: Line) -> bool:
-            return not line.key or (
-                not self.options.blanks and (index is None or line.key in known)
-            )
+        def words(line: Line) -> str:
+            is_reached = index is None or line.key in known
+            is_shown = not line.key or (is_reached and not self.options.blanks)
+            return line.words if is_shown else line.blank
+
+        return words
+
+    def view(self, index: int | None = None) -> View:
+        words = self.reader(index)
 
         def seen(lines: list[Line]) -> list[Line]:
-            return [Line(each.words if is_shown(each) else each.blank, each.ink) for each in lines]
+            return [Line(words(line), line.ink) for line in lines]
 
         nodes = []
         for node in self.picture.nodes + self._extras:
@@ -139,8 +150,8 @@ class Sheet:
         ]
         if index is None:
             return View(self.size, nodes, edges, frozenset(), False, "")
-        step = steps[-1]
-        return View(self.size, nodes, edges, step.lit, step.is_backward, self._caption(index))
+        step = self.picture.steps[index]
+        return View(self.size, nodes, edges, step.lit, step.is_backward, self.caption(index))
 
     def _moved(self, point: Point) -> Point:
         return point[0] - self._origin[0], point[1] - self._origin[1]

@@ -58,7 +58,7 @@ class Copy:
             return each
         if each in self._copies:
             return self._copies[each]
-        stand_in = Value(self._number(each))
+        stand_in = Value(self._number(each), each.label)
         if not self._fusion.is_number(each):
             self.stand_ins.append((each, stand_in))
         if self._fusion.detail != "full":  # where x·x has two arrows, as it has in the engine

@@ -27,14 +27,14 @@ class Recipe(NamedTuple):
 class Fusion:
     """`detail` is "full", "top", "rows" or "folded". Of `rows`, those in `lanes` get boxes.
 
-    With `all_leaves`, even a row's data gets a box.
+    With `all_leaves`, even a row's numbers get boxes. The leaves in `data` never do.
     """
 
     def __init__(
-        self, graph: Graph, detail: str, rows: Rows | None, all_leaves: bool, are_rows_given: bool
+        self, graph: Graph, detail: str, rows: Rows | None, all_leaves: bool, data: frozenset[Value]
     ) -> None:
         self.graph, self.detail, self.rows, self._all_leaves = graph, detail, rows, all_leaves
-        self._are_rows_given = are_rows_given
+        self._data = data
         self._owner = owners(graph, rows.terms) if rows else {}
         self.lanes = self._choose_lanes(rows) if rows else []
         self._recipes: dict[Value, Recipe] = {}
@@ -42,8 +42,6 @@ class Fusion:
     def _choose_lanes(self, rows: Rows) -> list[int]:
         if self.detail == "rows":
             return list(range(rows.size))
-        if self._are_rows_given:
-            return [0]  # the same row, whatever the numbers of the moment
         # A row with no error would have nothing to show.
         costs = [abs(self.graph.numbers[term]) for term in rows.terms[:_ROWS_TO_CHOOSE_FROM]]
         return [costs.index(max(costs))]
@@ -61,9 +59,11 @@ class Fusion:
         return self.rows is not None and node is self.rows.sums[0]
 
     def is_number(self, node: Value) -> bool:
-        """Whether it is written into formulas as a plain number, and has no box."""
+        """Whether it is written into formulas as a plain or a named number, and has no box."""
         if node.op is not None:
             return self.detail != "full" and is_shift(node)
+        if node in self._data:
+            return True
         if node.label or self._all_leaves or not self.rows:
             return False
         return self.lane(node) != SHARED or node in self._starting_zeros

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from neuron.engine.core import Value
 from neuron.engine.graph import Graph
 from neuron.explain.choosing import fits
 from neuron.explain.fusing import Fusion
@@ -25,29 +26,26 @@ def is_shown_whole(graph: Graph, detail: str) -> bool:
     return detail in ("full", "rows") or (detail == "auto" and graph.derived(is_small))
 
 
-def fusion_for(graph: Graph, detail: str, room: int, given: Rows | None) -> Fusion:
+def fusion_for(graph: Graph, detail: str, room: int, data: frozenset[Value]) -> Fusion:
     _check(graph, detail)
-    rows = None if detail in ("full", "top") else given or graph.derived(find_rows)
+    rows = None if detail in ("full", "top") else graph.derived(find_rows)
     if detail in ("rows", "folded") and not rows:
         raise ValueError(f"detail={detail!r} needs a sum of like rows, and this graph has none")
-    levels = _levels(graph, rows, given is not None) if detail == "auto" else [detail]
+    levels = _levels(graph, rows) if detail == "auto" else [detail]
     all_leaves = detail == "auto" and graph.derived(is_small)
 
     def at(level: str) -> Fusion:
         own_rows = rows if level in ("rows", "folded") else None
-        if given:
-            return Fusion(graph, level, own_rows, all_leaves, are_rows_given=True)
-        made = graph.derived(_fusions)
-        if (level, all_leaves) not in made:
-            fusion = Fusion(graph, level, own_rows, all_leaves, are_rows_given=False)
-            made[level, all_leaves] = fusion
-        return made[level, all_leaves]
+        made, key = graph.derived(_fusions), (level, all_leaves, data)
+        if key not in made:
+            made[key] = Fusion(graph, level, own_rows, all_leaves, data)
+        return made[key]
 
     *finer, coarsest = levels
     return next((each for each in map(at, finer) if fits(each, room)), None) or at(coarsest)
 
 
-def _fusions(graph: Graph) -> dict[tuple[str, bool], Fusion]:
+def _fusions(graph: Graph) -> dict[tuple[str, bool, frozenset[Value]], Fusion]:
     """Kept on the graph, since a picture may try it in several rooms."""
     return {}
 
@@ -62,10 +60,10 @@ def _check(graph: Graph, detail: str) -> None:
         )
 
 
-def _levels(graph: Graph, rows: Rows | None, are_rows_given: bool) -> list[str]:
+def _levels(graph: Graph, rows: Rows | None) -> list[str]:
     """Those that suit the graph, the finest first."""
     small = graph.derived(is_small)
-    if rows and (are_rows_given or not small or graph.size > _PLAINEST_ROW * rows.size):
+    if rows and (not small or graph.size > _PLAINEST_ROW * rows.size):
         if rows.size > MOST_LANES:
             return ["folded"]
         return ["rows"] if small else ["rows", "folded"]

@@ -19,7 +19,6 @@ from neuron.explain.levels import fusion_for, is_shown_whole
 from neuron.explain.naming import Names
 from neuron.explain.noise import Clean, total
 from neuron.explain.plumbing import is_shifted
-from neuron.explain.rows import Rows
 from neuron.formula.names import reading_order
 from neuron.text import natural_order
 
@@ -30,7 +29,7 @@ class Outline:
     """`boxes`, in forward order. `room` is the most boxes for a graph that has to be cut.
 
     `left_out` counts the operations that no formula shows, and `leaves_left_out` the leaves that
-    have no box. Pass `rows` where they are known.
+    have no box. The leaves in `data` need none: they only stand in formulas, by their labels.
     """
 
     def __init__(
@@ -39,13 +38,14 @@ class Outline:
         detail: str = "auto",
         backward: bool = True,
         room: int = ROOM_ON_A_SLIDE,
-        rows: Rows | None = None,
+        data: frozenset[Value] = frozenset(),
     ) -> None:
-        self._graph = graph = root if isinstance(root, Graph) else Graph(root)
-        self._fusion = fusion_for(graph, detail, room, rows)
+        self.graph = graph = root if isinstance(root, Graph) else Graph(root)
+        self._fusion = fusion_for(graph, detail, room, data)
         self._clean = graph.derived(Clean)
-        self.backward = backward
-        if backward and not all(map(math.isfinite, map(self._clean.gradient, graph.leaves))):
+        self.backward, self._data = backward, data
+        slopes = [self._clean.gradient(leaf) for leaf in graph.leaves if leaf not in data] if backward else []
+        if not all(map(math.isfinite, slopes)):
             all_finite(gradients(graph.root))  # which raises, and names the cause
         nodes = self._choose(len(graph.nodes) if is_shown_whole(graph, detail) else room)
 
@@ -64,7 +64,7 @@ class Outline:
         nodes = choose(self._fusion, room, self._weight)
         lanes = self._fusion.lanes
         if lanes and not any(node.op and self._fusion.lane(node) in lanes for node in nodes):
-            self._fusion = fusion_for(self._graph, "top", room, None)  # the rows are out of sight
+            self._fusion = fusion_for(self.graph, "top", room, self._data)  # no row in sight
             nodes = choose(self._fusion, room, self._weight)
         return nodes
 
@@ -74,7 +74,7 @@ class Outline:
         return abs(gradient) if math.isfinite(gradient) else 0.0
 
     def _in_order(self, nodes: list[Value]) -> list[Value]:
-        nodes = sorted(nodes, key=self._graph.derived(reading_order).__getitem__)
+        nodes = sorted(nodes, key=self.graph.derived(reading_order).__getitem__)
         if not self.leaves_left_out:
             return nodes
         # A few leaves out of many are easier to find by their labels.
@@ -84,7 +84,7 @@ class Outline:
     def _make_boxes(self, nodes: list[Value]) -> None:
         fusion, names = self._fusion, Names(self._fusion, nodes)
         self._boxes = {n: Box(n, self._clean.value(n), fusion.lane(n), names.of(n)) for n in nodes}
-        self.boxes, self.output = list(self._boxes.values()), self._boxes[self._graph.root]
+        self.boxes, self.output = list(self._boxes.values()), self._boxes[self.graph.root]
         self._shown: set[Value] = set()  # the operations that some formula includes
         self.row_data: dict[str, float] = {}  # the data of a row that stands for all
         for box in self.boxes:
@@ -152,4 +152,4 @@ class Outline:
 
     def backward_order(self) -> list[Box]:
         """The boxes that have inputs, in the order in which the engine visits them."""
-        return [self._boxes[node] for node in self._graph.inner if node in self._boxes]
+        return [self._boxes[node] for node in self.graph.inner if node in self._boxes]

@@ -65,7 +65,7 @@ _FUNCTIONS |= {alias: _FUNCTIONS[name] for alias, name in _ALIASES.items()}
 def parse(
     text: str,
     known: dict[str, Value],
-    invent: Callable[[], float] | None = None,
+    invent: Callable[[str], float] | None = None,
     operations: Iterable[Op] = (),
 ) -> Value:
     """The graph of `text`, such as "z = w*x + b; J = (z - y)^2", over the `known` Values.
@@ -98,7 +98,7 @@ class _Reader:
         self,
         text: str,
         known: dict[str, Value],
-        invent: Callable[[], float] | None,
+        invent: Callable[[str], float] | None,
         functions: dict[str, _Callable],
     ) -> None:
         self.text, self.known, self.invent, self.functions = text, known, invent, functions
@@ -204,5 +204,5 @@ class _Reader:
             problem = f"unknown name {name}: no number such as {name}=2 is given"
             some = ", ".join(list(self.known)[:12])  # enough to show the kind
             self.fail(token.place, f"{problem} (known: {some})" if some else problem)
-        self.known[name] = Value(self.invent(), name)
+        self.known[name] = Value(self.invent(name), name)
         return self.known[name]

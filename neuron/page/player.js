@@ -1,51 +1,183 @@
-const [back, next, slider, number, stage, caption] =
-  ["back", "next", "slider", "number", "stage", "caption"].map((id) => document.getElementById(id));
-const slides = [...stage.children];
-const last = slides.length - 1;
-let current = 0;
+// This only shows what Python has worked out: frames.py says what a frame holds.
 
-function show(index) {
-  slides[current].hidden = true;
-  current = Math.max(0, Math.min(index, last));
-  const slide = slides[current];
-  slide.hidden = false;
-  slider.value = current;
-  number.textContent = `${current + 1} / ${slides.length}`;
-  caption.textContent = slide.dataset.caption;
-  // Not `disabled`: a disabled button that has the focus would swallow the keys.
-  back.setAttribute("aria-disabled", current === 0);
-  next.setAttribute("aria-disabled", current === last);
-  bringIntoView(slide);
+const get = (id) => document.getElementById(id);
+const [stage, slider, guess] = ["stage", "slider", "guess"].map(get);
+
+let runs = [];
+let frames = []; // those of the chosen run
+let position = 0;
+let isQuiz = false;
+const solved = new Set(); // frames
+
+function load(deck) {
+  runs = deck.runs;
+  solved.clear();
+  get("quiz").hidden = !runs.flat().some((frame) => frame.question);
+  chooseRun(deck.chosen);
 }
 
-// On a small screen the picture scrolls, and follows the step.
-function bringIntoView(slide) {
-  document.body.classList.toggle("scrolls", stage.scrollWidth > stage.clientWidth);
-  stage.scrollLeft = slide.dataset.focusX * stage.scrollWidth - stage.clientWidth / 2;
-  stage.scrollTop = slide.dataset.focusY * stage.scrollHeight - stage.clientHeight / 2;
+function chooseRun(index) {
+  frames = runs[index];
+  slider.max = frames.length - 1;
+  document.querySelectorAll("[data-run]").forEach((button, place) => {
+    button.setAttribute("aria-pressed", place === index);
+  });
+  show(position);
 }
 
-function onKey(event) {
-  const targets = {
-    ArrowLeft: current - 1,
-    ArrowRight: current + 1,
-    PageUp: current - 1, // a presenter's clicker sends these two
-    PageDown: current + 1,
-    Home: 0,
-    End: last,
-  };
-  const isForTheBrowser = event.altKey || event.ctrlKey || event.metaKey;
-  if (event.key in targets && !isForTheBrowser) {
-    event.preventDefault(); // or the slider would take a step of its own
-    show(targets[event.key]);
+const isOpen = (frame) => isQuiz && "question" in frame && !solved.has(frame);
+
+// The frames from the start of a pass to `index`. However one gets there, they stop at the first
+// open question, so a quiz never shows a gradient that has not been typed.
+function passUpTo(index) {
+  const start = frames.findLastIndex((frame, place) => place <= index && "picture" in frame);
+  const pass = frames.slice(start, index + 1);
+  const open = pass.findIndex(isOpen);
+  return open < 0 ? pass : pass.slice(0, open + 1);
+}
+
+function show(index, feedback = "") {
+  const pass = passUpTo(Math.max(0, Math.min(index, frames.length - 1)));
+  const frame = pass.at(-1);
+  position = frames.indexOf(frame);
+  showPanel(frame, feedback);
+  showPicture(pass, frame);
+  for (const [id, content] of Object.entries(gathered(pass, "parts"))) {
+    if (get(id) instanceof SVGPathElement) get(id).setAttribute("d", content);
+    else get(id).textContent = content;
   }
 }
 
-slider.max = last;
-number.style.minWidth = `${`${slides.length} / ${slides.length}`.length}ch`; // so the slider stays put
-back.addEventListener("click", () => show(current - 1));
-next.addEventListener("click", () => show(current + 1));
+// The latest of each text or part that these frames set
+function gathered(pass, field) {
+  return Object.assign({}, ...pass.filter((frame) => !isOpen(frame)).map((frame) => frame[field]));
+}
+
+function showPanel(frame, feedback) {
+  slider.value = position;
+  get("number").textContent = `${position + 1} / ${frames.length}`;
+  get("caption").textContent = isOpen(frame) ? frame.question.text : frame.caption;
+  get("feedback").textContent = feedback;
+  get("words").scrollTop = 0;
+  get("answer").hidden = !isOpen(frame);
+  guess.value = "";
+  // Not `disabled`: a disabled button that has the focus would swallow the keys.
+  const isAtAnEnd = isOpen(frame) || frame === frames.at(-1);
+  get("back").setAttribute("aria-disabled", position === 0);
+  get("next").setAttribute("aria-disabled", isAtAnEnd);
+  get("skip").setAttribute("aria-disabled", isAtAnEnd);
+  get("hint").setAttribute("aria-disabled", !frame.question?.hint);
+  get("quiz").setAttribute("aria-pressed", isQuiz);
+}
+
+function showPicture(pass, frame) {
+  const picture = stage.children[pass[0].picture];
+  for (const each of stage.children) each.toggleAttribute("hidden", each !== picture);
+  const texts = gathered(pass, "texts");
+  for (const text of picture.querySelectorAll("text")) text.textContent = texts[text.dataset.line];
+  for (const part of picture.querySelectorAll("[data-id]")) {
+    part.classList.toggle("lit", frame.lit.includes(part.dataset.id));
+  }
+  for (const edge of picture.querySelectorAll(".edge.lit")) edge.parentNode.append(edge); // on top
+  stage.className = frame.phase;
+  bringIntoView(picture.querySelector(".node.lit") ?? picture.querySelector(".lit"));
+}
+
+// Where the picture is larger than the stage, the stage follows the step.
+function bringIntoView(part) {
+  if (!part) return;
+  const [box, room] = [part, stage].map((each) => each.getBoundingClientRect());
+  stage.scrollLeft += box.x + box.width / 2 - (room.x + room.width / 2);
+  stage.scrollTop += box.y + box.height / 2 - (room.y + room.height / 2);
+}
+
+// The last frame of this phase, or from there the last of the next
+function endOfPhase() {
+  const phase = frames[position + 1]?.phase;
+  const isBeyond = (frame, index) =>
+    index > position + 1 && (frame.phase !== phase || "picture" in frame);
+  const beyond = frames.findIndex(isBeyond);
+  return beyond < 0 ? frames.length : beyond - 1;
+}
+
+const actions = {
+  back: () => show(position - 1),
+  next: () => isOpen(frames[position]) || show(position + 1),
+  skip: () => isOpen(frames[position]) || show(endOfPhase()),
+  first: () => show(0),
+  last: () => show(frames.length),
+  restart() {
+    solved.clear();
+    show(0);
+  },
+  quiz() {
+    isQuiz = !isQuiz;
+    show(position);
+  },
+  hint() {
+    const { text, hint } = frames[position].question;
+    if (hint) get("caption").textContent = text.replace(/.*/, () => hint); // its first line
+  },
+  reveal: () => solve(""),
+};
+
+const keys = {
+  arrowleft: "back",
+  arrowright: "next",
+  pageup: "back", // a presenter's clicker sends these two
+  pagedown: "next",
+  home: "first",
+  end: "last",
+  n: "skip",
+  r: "restart",
+  q: "quiz",
+};
+
+function act(name) {
+  if (!frames.length) return;
+  actions[name]();
+  if (isOpen(frames[position])) guess.focus({ preventScroll: true });
+}
+
+function solve(feedback) {
+  solved.add(frames[position]);
+  show(position, feedback);
+  get("next").focus({ preventScroll: true });
+}
+
+function mark(event) {
+  event.preventDefault();
+  const { answer, tolerance } = frames[position].question;
+  const readings = readingsOf(guess.value);
+  const isNear = (target, within) => readings.some((each) => Math.abs(each - target) <= within);
+  if (isNear(answer, tolerance)) return solve("Right.");
+  let feedback = "Not yet.";
+  if (!readings.length) feedback = "Type a number, or arithmetic such as -1/4.";
+  else if (isNear(-answer, tolerance)) feedback = "Not yet: check the sign.";
+  else if (isNear(answer, 20 * tolerance)) feedback = "Close: give three significant digits.";
+  get("feedback").textContent = feedback;
+}
+
+function onKey(event) {
+  const key = event.key?.toLowerCase();
+  const field = event.target.closest("input:not([type=range]), textarea, select");
+  if (key === "escape") field?.blur(); // which frees the keys
+  // In an empty answer, the keys that cannot start a number keep their meaning.
+  const isTyping = field && (field !== guess || guess.value !== "" || /\d/.test(key));
+  const name = keys[key];
+  if (!name || isTyping || event.altKey || event.ctrlKey || event.metaKey) return;
+  event.preventDefault(); // or the slider would take a step of its own
+  act(name);
+}
+
+for (const name in actions) get(name)?.addEventListener("click", () => act(name));
+document.querySelectorAll("[data-run]").forEach((button, index) => {
+  actions[`run${index}`] = () => chooseRun(index);
+  keys[index + 1] = `run${index}`;
+  button.addEventListener("click", () => act(`run${index}`));
+});
+get("answer").addEventListener("submit", mark);
 slider.addEventListener("input", () => show(slider.valueAsNumber));
 document.addEventListener("keydown", onKey);
-window.addEventListener("resize", () => show(current));
-show(0);
+const ownDeck = JSON.parse(get("data").textContent);
+if (ownDeck.runs.length) load(ownDeck); // the playground has none of its own

@@ -1,62 +1,80 @@
-"""The player: one page that steps through slides, and needs no other file."""
+"""The one player behind slides, lessons and the playground: a page that needs no other file."""
+
+from __future__ import annotations
 
 import html
-import re
-from statistics import mean
+import json
+from collections.abc import Iterable
+from dataclasses import replace
+from importlib.resources import files
 from string import Template
+from typing import NamedTuple
 
-from neuron.draw.picture import Ink, Stroke
-from neuron.draw.render import pipe_all
+from neuron.draw.picture import Look, Stroke
+from neuron.draw.sheet import Sheet
 from neuron.draw.themes import THEMES
-from neuron.page.parts import inline, read
-from neuron.page.slide import Slide
+from neuron.page.drawing import drawing
+from neuron.page.frames import frames_of
+from neuron.page.questions import Json
 from neuron.text import printable
 
-_LEAST_SCALE = 0.7  # pixels to a point. Below it text is too small, so the picture scrolls.
-_PIXELS_PER_POINT = 4 / 3
-_TALLEST_IN_A_NOTEBOOK, _CONTROLS_HEIGHT = 540, 80  # pixels
-
-_GROUP_ID = re.compile(r'(?<=<g) id="[^"]*"')  # every slide has the same ones
+_TALLEST_IN_A_NOTEBOOK, _PANEL_HEIGHT = 540, 230  # pixels
 
 
-def player(slides: list[Slide]) -> str:
-    sheet = slides[0].sheet
-    theme = THEMES[sheet.options.theme]
-    svgs = pipe_all([slide.diagram for slide in slides], "svg")
-    variables = {
-        "paper": theme.paper,
-        "ink": theme.inks[Ink.PLAIN],
-        "accent": theme.inks[Ink.VALUE],
-        "line": theme.strokes[Stroke.FORWARD],
-        "least-width": f"{sheet.size[0] * _LEAST_SCALE:.0f}px",
-        "least-height": f"{sheet.size[1] * _LEAST_SCALE:.0f}px",
-    }
+class Deck(NamedTuple):
+    """What the player plays: one of several `runs` of frames, over `pictures` that they share."""
+
+    pictures: list[str]
+    runs: list[list[Json]]
+    chosen: int = 0
+
+
+def deck_of(sheet: Sheet, indices: Iterable[int]) -> Deck:
+    """Those steps of the sheet. The player has a place of its own for the caption."""
+    bare = Sheet(sheet.picture, replace(sheet.options, has_captions=False))
+    return Deck([drawing(bare)], [frames_of(bare, indices)])
+
+
+def player(
+    deck: Deck, title: str, theme: str = "light", side: str = "", script: str = ""
+) -> str:
+    """`side` is HTML to go beside the picture, and `script` is the file that drives it."""
+    scripts = ["arithmetic.js", "player.js", *([script] if script else [])]
     return Template(read("player.html")).substitute(
-        title=html.escape(printable(sheet.options.title or "Step by step")),
-        variables="; ".join(f"--{name}: {value}" for name, value in variables.items()),
-        style=read("player.css"),
-        script=read("player.js"),
-        slides="\n".join(_figure(slide, svg.decode()) for slide, svg in zip(slides, svgs)),
+        title=html.escape(printable(title or "Step by step")),
+        colours=_colours(theme),
+        style=read("player.css") + (read("side.css") if side else ""),
+        pictures="\n".join(deck.pictures),
+        side=side,
+        data=as_json({"runs": deck.runs, "chosen": deck.chosen}),
+        script="\n".join(map(read, scripts)),
     )
 
 
-def player_in_a_frame(slides: list[Slide]) -> str:
+def in_a_frame(page: str, picture_height: float) -> str:
     """For a notebook. The frame keeps its keys and its style from those of other cells."""
-    picture_height = min(slides[0].sheet.size[1] * _PIXELS_PER_POINT, _TALLEST_IN_A_NOTEBOOK)
-    style = f"width: 100%; height: {picture_height + _CONTROLS_HEIGHT:.0f}px; border: 0"
-    page = html.escape(player(slides))
-    return (
-        f'<iframe title="Slides" sandbox="allow-scripts" style="{style}" srcdoc="{page}"></iframe>'
-    )
+    height = min(picture_height, _TALLEST_IN_A_NOTEBOOK) + _PANEL_HEIGHT
+    look = f'sandbox="allow-scripts allow-forms" style="width: 100%; height: {height:.0f}px; border: 0"'
+    return f'<iframe title="Slides" {look} srcdoc="{html.escape(page)}"></iframe>'
 
 
-def _figure(slide: Slide, svg: str) -> str:
-    """Its focus is the middle of what its step is about, in shares of its width and height."""
-    view = slide.view
-    lit = [node for node in view.nodes if node.id in view.lit]
-    x = mean(node.x for node in lit) / view.size[0] if lit else 0
-    y = mean(node.y for node in lit) / view.size[1] if lit else 0
-    caption = html.escape(printable(slide.diagram.caption))
-    element = _GROUP_ID.sub("", inline(svg))
-    focus = f'data-focus-x="{x:.3f}" data-focus-y="{y:.3f}"'
-    return f'<figure hidden data-caption="{caption}" {focus}>{element}</figure>'
+def read(name: str) -> str:
+    """A file of this folder, such as "lesson/side.html"."""
+    return (files("neuron.page") / name).read_text(encoding="utf-8")
+
+
+def as_json(content: object) -> str:
+    """With no "<" in it, a user's text cannot end the script element."""
+    return json.dumps(content, ensure_ascii=False, separators=(",", ":")).replace("<", "\\u003c")
+
+
+def _colours(name: str) -> str:
+    theme = THEMES[name]
+    colours = {ink.name.lower(): colour for ink, colour in theme.inks.items()} | {
+        "paper": theme.paper,
+        "panel": theme.boxes[Look.PANEL][0],
+        "line": theme.strokes[Stroke.FORWARD],
+        "lit-forward": theme.lit_forward,
+        "lit-backward": theme.lit_backward,
+    }
+    return "; ".join(f"--{name}: {colour}" for name, colour in colours.items())

@@ -13,7 +13,7 @@ from neuron.engine import Value
 from neuron.files import FilePath, write_file
 from neuron.nn.losses import Loss
 from neuron.nn.module import Module
-from neuron.page.player import player, player_in_a_frame
+from neuron.page.player import deck_of, in_a_frame, player
 from neuron.page.slide import Slide
 from neuron.page.slide_files import as_gif, as_pdf
 from neuron.page.slide_paths import format_of, is_numbered, numbered
@@ -76,7 +76,15 @@ class Slides(Sequence[Diagram]):
         return f"<Slides: {len(self)}>"
 
     def _repr_html_(self) -> str | None:
-        return player_in_a_frame(self._slides) if self._slides else None
+        if not self._slides:
+            return None
+        return in_a_frame(self.html(), picture_height=self._slides[0].sheet.size[1])
+
+    def html(self) -> str:
+        """The player, as a whole page."""
+        sheet = self._slides[0].sheet
+        deck = deck_of(sheet, [slide.index for slide in self._slides])
+        return player(deck, sheet.options.title, sheet.options.theme)
 
     def write(self, path: FilePath) -> None:
         """Write one .pdf, .gif or .html or, if the name has {}, a file for each index."""
@@ -92,4 +100,4 @@ class Slides(Sequence[Diagram]):
         elif format == "gif":
             write_file(path, as_gif(self._slides))
         else:
-            write_file(path, player(self._slides))
+            write_file(path, self.html())

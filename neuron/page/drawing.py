@@ -1,0 +1,97 @@
+"""A view as SVG with its texts left empty, for the player to fill in at each step.
+
+Graphviz is not run for this: starting it takes longer than an edit in the playground may.
+"""
+
+from __future__ import annotations
+
+import html
+
+from neuron.draw.measure import LINE_HEIGHT, height_of, width_of
+from neuron.draw.picture import Edge, Line, Look, Node, Point, short_of_its_end
+from neuron.draw.sheet import Sheet
+from neuron.draw.themes import THEMES, Theme
+
+_SMALLEST_TEXT = 12.5  # pixels. Where a screen has no room for that, the picture scrolls.
+_CORNER = 12  # points
+_HALF_AN_ARROW = 0.35  # across, as a share of its length
+
+
+def drawing(sheet: Sheet) -> str:
+    """Each <text> has as `data-line` the place of its line among `sheet.lines`."""
+    view, theme = sheet.view(), THEMES[sheet.options.theme]
+    places = iter(range(len(sheet.lines)))
+
+    def texts(lines: list[Line], at: Point, font_size: float) -> str:
+        spacing = font_size * LINE_HEIGHT
+        top = at[1] - spacing * (len(lines) - 1) / 2
+        return "".join(
+            f'<text data-line="{next(places)}" class="{line.ink.name.lower()}" '
+            f'x="{at[0]:.0f}" y="{top + row * spacing:.0f}" font-size="{font_size:g}"/>'
+            for row, line in enumerate(lines)
+        )
+
+    panels = [_shape(node, theme) for node in view.nodes if node.look is Look.PANEL]
+    nodes = [
+        _group(node, _shape(node, theme) + texts(node.lines, (node.x, node.y), node.font_size))
+        for node in view.nodes
+        if node.look is not Look.PANEL
+    ]
+    edges = [_edge(edge, theme) for edge in view.edges]
+    labels = [
+        f"<g>{_patch(edge)}{texts(edge.lines, edge.lines_at, edge.font_size)}</g>"
+        for edge in view.edges
+        if edge.lines
+    ]
+    layers = "".join(f"<g>{''.join(layer)}</g>" for layer in (panels, nodes, edges, labels))
+
+    width, height = view.size
+    parts: list[Node | Edge] = [*view.nodes, *view.edges]
+    scale = _SMALLEST_TEXT / min(part.font_size for part in parts if part.lines)
+    least = f"min-width: {width * scale:.0f}px; min-height: {height * scale:.0f}px"
+    return f'<svg hidden viewBox="0 0 {width:.0f} {height:.0f}" style="{least}">{layers}</svg>'
+
+
+def _group(node: Node, content: str) -> str:
+    return f'<g data-id="{html.escape(node.id)}" class="node {node.look.name.lower()}">{content}</g>'
+
+
+def _rectangle(centre: Point, width: float, height: float, attributes: str) -> str:
+    corner = f'x="{centre[0] - width / 2:.0f}" y="{centre[1] - height / 2:.0f}"'
+    return f'<rect {corner} width="{width:.0f}" height="{height:.0f}" {attributes}/>'
+
+
+def _shape(node: Node, theme: Theme) -> str:
+    if node.look is Look.TEXT:
+        return ""
+    fill, border = theme.boxes[node.look]
+    corner = node.width / 2 if node.is_circle else _CORNER
+    look = f'rx="{corner:.0f}" fill="{fill}" stroke="{border}" stroke-width="{node.thickness}"'
+    return _rectangle((node.x, node.y), node.width, node.height, look)
+
+
+def _patch(edge: Edge) -> str:
+    if not edge.is_on_a_patch:
+        return ""
+    size = width_of(edge.lines, edge.font_size), height_of(edge.lines, edge.font_size)
+    return _rectangle(edge.lines_at, *size, 'class="patch"')
+
+
+def _edge(edge: Edge, theme: Theme) -> str:
+    path = short_of_its_end(edge.path) if edge.has_arrow else edge.path
+    head = _arrow_head(path[-1], edge.path[-1]) if edge.has_arrow else ""
+    kind = "edge dashed" if edge.is_dashed else "edge"
+    look = f'color="{theme.strokes[edge.stroke]}" stroke-width="{edge.thickness:.1f}"'
+    curve = f'<path d="M{_points(path[:1])}C{_points(path[1:])}"/>'
+    return f'<g data-id="{html.escape(edge.id)}" class="{kind}" {look}>{curve}{head}</g>'
+
+
+def _arrow_head(base: Point, tip: Point) -> str:
+    x, y = base
+    across, down = _HALF_AN_ARROW * (tip[1] - y), _HALF_AN_ARROW * (x - tip[0])
+    corners = [tip, (x + across, y + down), (x - across, y - down)]
+    return f'<polygon points="{_points(corners)}"/>'
+
+
+def _points(points: list[Point]) -> str:
+    return " ".join(f"{x:.0f},{y:.0f}" for x, y in points)

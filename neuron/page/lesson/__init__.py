@@ -1,0 +1,1 @@
+"""The lesson page: the player, stepping through gradient descent."""

@@ -1,0 +1,106 @@
+"""The graph that a lesson goes through at each step: the whole cost, or else one row's loss."""
+
+from __future__ import annotations
+
+from functools import partial
+
+import numpy as np
+
+from neuron.data import Array
+from neuron.engine import Value, dot
+from neuron.engine.graph import Graph, sources
+from neuron.engine.many import weighted_sum
+from neuron.explain.levels import MOST_LANES
+from neuron.explain.outline import Outline
+from neuron.formula.names import distinct_labels
+from neuron.nn.rows import loss_of, outputs_of, row_loss, with_methods_if_needed
+from neuron.plot.study import Study
+
+_ROOM = 60  # boxes. The page scrolls, so it has more room than a slide.
+_ROWS_TO_CHOOSE_FROM = 20
+
+
+class Graphs:
+    """`row` is the index of the one row that is shown, or None. The model is left alone."""
+
+    def __init__(self, study: Study) -> None:
+        self._study = study
+        self.names = _distinct_names(study)
+        self.row: int | None = None
+        self.data: list[Value] = []
+        self._labels = dict(zip(study.parameters, self.names))
+        if study.rows <= MOST_LANES:
+            first, *others = map(self._plain_loss, range(study.rows))
+            self._graph = Graph(sum(others, first) / study.rows if others else first)
+        if study.rows > MOST_LANES or not _is_whole(self.outline(study.start)):
+            self.row = self._liveliest_row()
+            self._graph = self._named_loss(self.row)
+
+    def outline(self, theta: Array) -> Outline:
+        copies = self._copies(self._graph, theta)
+        for node, copy in copies.items():
+            copy.label = self._labels.get(node, copy.label)
+        root = copies[self._graph.root]
+        if self.row is None:
+            return Outline(root)
+        data = frozenset(copies[leaf] for leaf in self.data if leaf in copies)
+        return Outline(root, "top", room=_ROOM, data=data)
+
+    def _copies(self, graph: Graph, theta: Array) -> dict[Value, Value]:
+        return graph.rebuild(graph.numbers | dict(zip(self._study.parameters, theta)))
+
+    def _numbers(self, row: int) -> list[float]:
+        return [float(number) for number in self._study.objective.table[:, row]]
+
+    def _plain_loss(self, row: int) -> Value:
+        study = self._study
+        run = partial(row_loss, study.model, width=study.width, loss=study.loss)
+        return with_methods_if_needed(run, self._numbers(row))
+
+    def _liveliest_row(self) -> int:
+        """A row of zeros, or one with no error, would leave nothing to work out."""
+
+        def liveliness(row: int) -> tuple[int, int]:
+            graph = Graph(self._plain_loss(row))
+            slopes = Graph(self._copies(graph, self._study.start)[graph.root]).gradients
+            moved = sum(slope != 0 for node, slope in slopes.items() if node.op is None)
+            return moved, sum(number not in (0, 1) for number in self._numbers(row))
+
+        rows = np.linspace(0, self._study.rows - 1, _ROWS_TO_CHOOSE_FROM).astype(int)
+        return max(dict.fromkeys(rows.tolist()), key=liveliness)
+
+    def _named_loss(self, row: int) -> Graph:
+        """The row's data goes by the names of its columns, and the steps by the usual letters."""
+        study = self._study
+        names = [*study.feature_names, study.target_name]
+        self.data = [Value(number, name) for number, name in zip(self._numbers(row), names)]
+        # A 0 stays a plain number, since only that cuts the path behind it.
+        *features, target = [each if each.data else 0.0 for each in self.data]
+        (output,) = outputs_of(study.model, features)
+        graph = Graph(loss_of([output], [target], study.loss))
+        for node in graph.inner:
+            if not node.label and (letter := _letter(node, output, graph.root)):
+                self._labels[node] = letter
+        return graph
+
+
+def _letter(node: Value, output: Value, loss: Value) -> str:
+    if node is loss:
+        return "ℓ"
+    if node is output:
+        return "ŷ"
+    if node.op is weighted_sum:
+        return "z"
+    is_activation = len(node.inputs) == 1 and sources(node)[0].op is weighted_sum
+    return "h" if is_activation and sources(node)[0] is not output else ""
+
+
+def _is_whole(outline: Outline) -> bool:
+    return outline.detail != "folded" and not (outline.left_out or outline.leaves_left_out)
+
+
+def _distinct_names(study: Study) -> list[str]:
+    """The parts of a user's own model may each have a w1."""
+    stand_ins = [Value(0.0, label) for label in study.labels]
+    names = distinct_labels(Graph(dot(stand_ins, [1.0] * len(stand_ins))), stand_ins)
+    return [names[each] for each in stand_ins]

@@ -1,0 +1,1 @@
+"""The playground: the player, on a formula that the learner types."""

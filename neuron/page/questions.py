@@ -1,0 +1,96 @@
+"""The quiz's question about a step of the backward pass, with every number that it takes."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+from neuron.check.tolerance import tolerances
+from neuron.engine import NumericalError, Value
+from neuron.engine.core import walk
+from neuron.engine.graph import Graph
+from neuron.engine.symbolic import differentiate
+from neuron.explain.boxes import Box, Link
+from neuron.explain.outline import Outline
+from neuron.explain.steps import Step
+from neuron.formula.notation import Notation
+from neuron.text import DIGITS, MOST_DIGITS
+
+Json = dict[str, Any]
+_CLOSE = 1e-4  # as a share of the answer: well within three digits
+
+
+class Questions:
+    def __init__(self, outline: Outline) -> None:
+        self._outline = outline
+
+    def about(self, line: Step) -> Json | None:
+        """None where the step has nothing to work out."""
+        outline, link = self._outline, line.link
+        box = outline.boxes[line.box]
+        if link is not None and link.is_defined:
+            known = self._along(link)
+        elif link is None and outline.uses_of(box):
+            known = self._paths(box)
+        else:
+            return None
+        if link is not None and not line.is_total:
+            assert link.target.formula is not None
+            tolerance = tolerances(Graph(link.target.formula * link.target.gradient))[link.stand_in]
+        else:
+            tolerance = outline.graph.derived(tolerances)[box.node]
+        if not math.isfinite(line.result + tolerance):
+            return None
+        name, *working, _ = line.parts
+        return {
+            "text": f"{name} = ?\n{known}",
+            "hint": " = ".join([name, *working, "?"]) if link and working else "",
+            "answer": line.result,
+            "tolerance": tolerance,
+        }
+
+    def _along(self, link: Link) -> str:
+        """The formula that the arrow leads to, its gradient, and the numbers in its derivative."""
+        target, formula = link.target, link.target.formula
+        assert formula is not None
+        notation = Notation(digits=_enough_digits(link.factor, lambda n: _factor_at(link, n)))
+        facts = [target.title(notation)]
+        if target is not self._outline.output:
+            slope = notation.partial(self._outline.output.name, target.name).text
+            facts.append(f"{slope} = {notation.number(target.gradient).text}")
+        (rule,) = differentiate(formula, [link.stand_in])
+        read = walk(rule) if isinstance(rule, Value) else []
+        for leaf in read:
+            if leaf.op is None and leaf.label:
+                facts.append(f"{notation.symbol(leaf).text} = {notation.amount(leaf).text}")
+        return f"Known: {', '.join(dict.fromkeys(facts))}"
+
+    def _paths(self, box: Box) -> str:
+        shares = self._outline.shares(box)
+        digits = _enough_digits(box.gradient, lambda n: sum(_rounded(s, n) for s in shares))
+        numbers = [Notation(digits=digits).number(share).text for share in shares]
+        if box.elsewhere is not None:
+            numbers[-1] += f" (from {self._outline.rest})"
+        return f"Its paths give: {', '.join(numbers)}"
+
+
+def _enough_digits(answer: float, worked_with: Callable[[int], float]) -> int:
+    """Where numbers nearly cancel, as ŷ and y do late in training, the usual digits are too few."""
+    counts = range(DIGITS, MOST_DIGITS + 1)
+    return next((n for n in counts if math.isclose(worked_with(n), answer, rel_tol=_CLOSE)), DIGITS)
+
+
+def _factor_at(link: Link, digits: int) -> float:
+    """The local derivative, as worked out from numbers that have only these digits."""
+    assert link.target.formula is not None
+    graph = Graph(link.target.formula)
+    try:
+        copies = graph.rebuild({leaf: _rounded(leaf.data, digits) for leaf in graph.leaves})
+        return Graph(copies[graph.root]).gradients[copies[link.stand_in]]
+    except NumericalError:  # rounded, they lie outside the domain
+        return math.nan
+
+
+def _rounded(number: float, digits: int) -> float:
+    return float(f"{number:.{digits}g}")
