@@ -15,7 +15,8 @@ from neuron.text import printable
 _UNNAMED = "_child", "_nolegend_"  # how matplotlib labels what has no label
 _FORMATS = ("png", "svg", "pdf")
 _ONE_PANEL_SIZE = (7, 4.4)  # inches
-_ROW_OF_PANELS_SIZE = (11, 3.8)
+_ROW_OF_PANELS_SIZE = (11, 4.4)
+_CAPTION_GAP = 6  # points
 
 
 class Plot(Figure):
@@ -65,6 +66,20 @@ def legend_above(axes: Axes) -> None:
     )
     for text, each in zip(legend.get_texts(), named):  # set late, so that "_a" or "$5" stay text
         text.set(text=each.get_label(), parse_math=False)
+
+
+def caption_below(axes: Axes, text: str) -> None:
+    """Under the name of the x axis. The layout makes room for it."""
+    axes.annotate(
+        text,
+        (0.5, 0),
+        xycoords=axes.xaxis.label,
+        xytext=(0, -_CAPTION_GAP),
+        textcoords="offset points",
+        ha="center",
+        va="top",
+        fontsize="small",
+    )
 
 
 def as_bytes(figure: Figure, format: str) -> bytes:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import textwrap
 from collections.abc import Sequence
 from itertools import cycle
 
@@ -10,16 +11,16 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from neuron import style
-from neuron.data import Array, Data
+from neuron.data import Array, Data, require_count
 from neuron.files import FilePath
 from neuron.fit.history import History
 from neuron.nn.losses import Loss
 from neuron.nn.module import Module
 from neuron.plot.classes import Classifier, draw_confusion, draw_regions
-from neuron.plot.figures import finish, label_steps, legend_above, panels_for
+from neuron.plot.figures import caption_below, finish, label_steps, legend_above, panels_for
 from neuron.plot.landscape import MOST_PARAMETERS, draw_landscape, draw_steps, draw_tangent
 from neuron.plot.predictions import draw_against_targets, draw_line_fit
-from neuron.plot.rates import run_at, three_rates
+from neuron.plot.rates import ABOUT_RIGHT, TOO_LARGE, TOO_SMALL, three_runs
 from neuron.plot.study import Study
 from neuron.text import number
 
@@ -27,8 +28,12 @@ _EARLY_STEPS = 50  # of a path: these are all drawn, and at most as many again f
 _MOST_MARKERS = 40  # on a history's curve: more would run together
 _LOG_SCALE_RATIO = 1000  # of the highest cost to the lowest
 _HEADROOM = 1.08  # so that the highest cost is not on the edge
-# For the rates that are too small, about right and too large. Markers tell them apart in grey.
-_RATE_LOOKS = [(style.MUTED, "o"), (style.VALUE, "s"), (style.GRADIENT, "^")]
+_RATE_LOOKS = {  # markers tell them apart in grey
+    TOO_SMALL: (style.MUTED, "o"),
+    ABOUT_RIGHT: (style.VALUE, "s"),
+    TOO_LARGE: (style.GRADIENT, "^"),
+}
+_CAPTION_WIDTH = 48  # characters, which fit under one of three panels
 
 
 def plot_fit(
@@ -114,18 +119,20 @@ def plot_rates(
     `ax` is three axes, or one for all three curves.
     """
     study = Study(model, X, y, loss).before_training()
-    rates = three_rates(study)
-    panels = panels_for(ax, len(rates))
-    for (name, rate), (colour, marker), axes in zip(rates.items(), _RATE_LOOKS, cycle(panels)):
-        title = f"{name}: lr = {number(rate)}"
-        costs = run_at(study.cost, study.start, rate, steps).costs
+    runs = three_runs(study, require_count("steps", steps))
+    panels = panels_for(ax, len(runs))
+    for run, axes in zip(runs, cycle(panels)):
+        title, costs = f"{run.label}: lr = {number(run.rate)}", run.history.costs
+        colour, marker = _RATE_LOOKS[run.label]
         axes.plot(costs, color=colour, marker=marker, linestyle="-", markersize=5, label=title)
         label_steps(axes)
-        if len(panels) == 1:
+        if len(panels) < len(runs):
             axes.legend()
         else:
             axes.set_title(title)
             _fit_height(axes, costs)
+        if ax is None:  # the user's own axes may have no room for it
+            caption_below(axes, textwrap.fill(run.reason, _CAPTION_WIDTH))
     return finish(panels[0], path)
 
 

@@ -1,86 +1,90 @@
-"""Three learning rates for a cost: one too small, one about right and one too large."""
+"""Three runs of descent: at a rate that is too small, one about right, and one too large."""
 
 from __future__ import annotations
 
-from contextlib import suppress
-from itertools import islice
+from typing import NamedTuple
 
-import numpy as np
-
-from neuron.data import Array, require_count
-from neuron.engine import NumericalError
-from neuron.fit.descent import descent, steepest_curvature
+from neuron.data import require_count
 from neuron.fit.history import History
-from neuron.fit.objective import Objective
+from neuron.fit.optimizers import checked_rate
+from neuron.plot import ladder, sentences
+from neuron.plot.goal import Goal
 from neuron.plot.study import Study
+from neuron.plot.trial import Trial
 
-# Over the steepest curvature. Descent is stable below 2.
-_ABOUT_RIGHT, _TOO_LARGE = 0.6, 2.2
-_CRAWLS, _BELOW_A_GIVEN_RATE, _STILL_RIGHT = 20, 10, 8  # times less than a good rate
-_BOLDER, _MOST_BOLDER, _MOST_WILDER = 1.5, 20, 40
-_TRIAL_STEPS, _LAST_STEPS = 15, 5
-_OFF_ANY_PLOT = 1e30  # times the first cost
-_ROUNDING = 1e-6  # of a cost, with a wide margin
+TOO_SMALL, ABOUT_RIGHT, TOO_LARGE = "too small", "about right", "too large"
 
 
-def run_at(objective: Objective, theta: Array, rate: float, steps: int) -> History:
-    """Textbook descent, cut short if it leaves the range of numbers that can be plotted."""
-    path = descent(objective, lambda theta, gradient: theta - rate * gradient, theta)
-    history = History(objective.labels)
-    history.add(*next(path))
-    ceiling = _OFF_ANY_PLOT * (abs(history.costs[0]) + 1)
-    with suppress(NumericalError):
-        for theta, result in islice(path, require_count("steps", steps)):
-            if abs(result[0]) > ceiling:
-                break
-            history.add(theta, result)
-    return history
+class Run(NamedTuple):
+    label: str
+    rate: float
+    history: History
+    reason: str  # why this rate crawls, works or fails
+    conclusion: str  # where the run ended
+    has_arrived: bool  # at `study.best`, to the digits that are printed
 
 
-def three_rates(study: Study, given: float | None = None) -> dict[str, float]:
-    """From the cost's steepest curvature at the start. A `given` rate takes the place of one."""
-    steepest = abs(steepest_curvature(study.sample, study.start)) or 1.0
-    good = _good_rate(study, _ABOUT_RIGHT / steepest)
-    large = _large_rate(study, _TOO_LARGE / steepest, good)
-    good = _short(good)
-    rates = {"too small": _short(good / _CRAWLS), "about right": good, "too large": _short(large)}
-    if given is None:
-        return rates
-    costs = _trial(study, given)
-    has_risen = costs[-1] > costs[:-1].min(initial=np.inf) * (1 + _ROUNDING) + _ROUNDING**3
-    if given > good and (len(costs) <= _TRIAL_STEPS or has_risen):
-        return rates | {"too large": given}
-    if given < good / _STILL_RIGHT:
-        return rates | {"too small": given}
-    return rates | {"too small": _short(given / _BELOW_A_GIVEN_RATE), "about right": given}
+def three_runs(study: Study, steps: int | None, given: float | None = None) -> list[Run]:
+    """Smallest rate first. A label that no run earns is left out.
+
+    With no `steps`, the good rate goes on until it arrives, or as far as is affordable. A `given`
+    rate takes the place of the label that its run earns.
+    """
+    goal = Goal(study)
+    good = good_trial(goal, steps)
+    trials = {ABOUT_RIGHT: good}
+    if given is not None:
+        trials = _with_given(goal, good, steps, checked_rate(given))
+    return runs_around(goal, trials, steps)
 
 
-def _trial(study: Study, rate: float) -> Array:
-    return np.array(run_at(study.sample, study.start, rate, _TRIAL_STEPS).costs)
+def good_trial(goal: Goal, steps: int | None, below: float = float("inf")) -> Trial:
+    if steps is not None:
+        return ladder.good_rate(goal, require_count("steps", steps), False, below)
+    return ladder.good_rate(goal, ladder.affordable_steps(goal.study.cost), True, below)
 
 
-def _good_rate(study: Study, rate: float) -> float:
-    """Where the curvature eases off along the way, the rate can be larger."""
-    if study.objective.replay.degree <= 2:
-        return rate
-    for _ in range(_MOST_BOLDER):
-        bolder = _trial(study, _BOLDER * rate)
-        if (np.diff(bolder) > 0).any() or bolder[-1] > _trial(study, rate)[-1]:
-            break
-        rate *= _BOLDER
-    return rate
+def _with_given(goal: Goal, good: Trial, steps: int | None, rate: float) -> dict[str, Trial]:
+    """The given rate's run under its label, and the good run if that is another."""
+    study = goal.study
+    trial = Trial(study.cost, study.start, rate)
+    if steps is None and trial.run(ladder.SHORT_RUN).ends_higher:
+        return {ABOUT_RIGHT: _below(goal, good, steps, rate), TOO_LARGE: trial}
+
+    trial = Trial(study.cost, study.start, rate).run(good.steps)
+    is_behind = ladder.is_behind(trial, good, goal)
+    if steps is None and trial.is_steady and not is_behind and not goal.is_at(trial.last[0]):
+        most = ladder.affordable_steps(study.cost)
+        trial.run(most, lambda each: goal.is_at(each.last[0]))
+
+    if trial.is_steady and not is_behind:
+        return {ABOUT_RIGHT: trial}
+    if trial.is_steady and rate < good.rate:
+        return {TOO_SMALL: trial, ABOUT_RIGHT: good}
+    return {ABOUT_RIGHT: _below(goal, good, steps, rate), TOO_LARGE: trial}
 
 
-def _large_rate(study: Study, rate: float, good: float) -> float:
-    """Raise it until the run blows up, or ends no lower than it began."""
-    for _ in range(_MOST_WILDER):
-        costs = _trial(study, rate)
-        has_failed = len(costs) <= _TRIAL_STEPS or np.median(costs[-_LAST_STEPS:]) >= costs[0]
-        if rate > 2 * good and has_failed:
-            break
-        rate *= _BOLDER
-    return rate
+def _below(goal: Goal, good: Trial, steps: int | None, too_large: float) -> Trial:
+    """By luck, a rate can do well although a smaller one fails. That is no rate to teach."""
+    return good if good.rate < too_large else good_trial(goal, steps, below=too_large)
 
 
-def _short(rate: float) -> float:
-    return float(f"{rate:.2g}")
+def runs_around(goal: Goal, known: dict[str, Trial], steps: int | None) -> list[Run]:
+    """Find the rates that are not yet known, on both sides of the good one, and describe all."""
+    good = known[ABOUT_RIGHT]
+    small = known.get(TOO_SMALL) or ladder.small_rate(goal, good)
+    large = known.get(TOO_LARGE) or ladder.large_rate(goal, good, steps or ladder.SHORT_RUN)
+    # With several valleys, descent may find a lower one than the default fit did.
+    lowest = min(goal.lowest, *(trial.costs[-1] for trial in (small, good, large) if trial))
+
+    def described(label: str, trial: Trial, reason: str) -> Run:
+        conclusion = sentences.conclusion(trial, goal, lowest, is_good=trial is good)
+        has_arrived = goal.is_at(trial.last[0]) and not trial.has_blown_up
+        return Run(label, trial.rate, trial.history, reason, conclusion, has_arrived)
+
+    runs = [described(ABOUT_RIGHT, good, sentences.why_it_works(good, goal))]
+    if small:
+        runs.insert(0, described(TOO_SMALL, small, sentences.why_it_crawls(small, good)))
+    if large:
+        runs.append(described(TOO_LARGE, large, sentences.why_it_fails(large, goal)))
+    return runs

@@ -2,19 +2,21 @@
 
 from __future__ import annotations
 
-from functools import cached_property, partial
+from copy import copy
+from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 
 from neuron.data import Array, Data, column_names, default_names
-from neuron.engine import NumericalError, Value
+from neuron.engine import NumericalError
 from neuron.fit.automatic import lowest_near
 from neuron.fit.conditioning import shrunk
 from neuron.fit.history import History
+from neuron.fit.objective import Objective
 from neuron.nn.binding import bind
 from neuron.nn.losses import Loss
 from neuron.nn.module import Module
-from neuron.nn.rows import row_loss, with_methods_if_needed
 
 _ROWS_OF_A_LANDSCAPE = 4000  # thousands of costs are needed, and a sample draws the same picture
 _POINTS_OF_A_CURVE = 100
@@ -28,14 +30,32 @@ class Study:
         if not isinstance(model, Module):
             raise TypeError(f"expected a model, such as Neuron(), not a {type(model).__name__}")
         self.model, self.loss = model, loss
-        self.objective, self.classes = bind(model, X, y, loss)
-        objective = self.objective
+        objective, self.classes = bind(model, X, y, loss)
+        self.target_name = (column_names(y) or ["y"])[0]
+        self._adopt(objective)
+
+    def _adopt(self, objective: Objective) -> None:
+        self.objective = objective
         self.parameters, self.labels = objective.parameters, objective.labels
         self.start, self.width, self.rows = objective.start, objective.width, objective.rows
         self.feature_names = objective.names or default_names(self.width)
-        self.target_name = (column_names(y) or ["y"])[0]
         self.cost = shrunk(objective)  # from the parameters to the cost, followed by its gradient
         self.sample = self.cost.on_rows(_ROWS_OF_A_LANDSCAPE)
+
+    def with_features(self, features: Array, names: list[str], start: Array) -> Study:
+        """The same model, loss and targets, on other features and from another start."""
+        table = self.objective.table.copy(order="K")
+        table[: self.width] = features
+        other = copy(self)
+        for cached in "best", "_span":
+            vars(other).pop(cached, None)
+        other._adopt(replace(self.objective, table=table, names=names, start=start))
+        return other
+
+    @property
+    def is_one_neuron(self) -> bool:
+        objective = self.objective
+        return bool(objective.shape and objective.is_one_layer and objective.shape.sizes == (1,))
 
     def require_one_output(self) -> None:
         if len(self.objective.targets) != 1:
@@ -46,12 +66,6 @@ class Study:
         self.require_one_output()
         sample = self.objective.on_rows(most)
         return sample.features, sample.targets[0]
-
-    def first_losses(self, most: int) -> list[Value]:
-        """The graphs of the first rows' losses."""
-        run = partial(row_loss, self.model, width=self.width, loss=self.loss)
-        rows = self.objective.table[:, :most].T.tolist()
-        return [with_methods_if_needed(run, row) for row in rows]
 
     def predict(self, theta: Array, features: Array) -> Array:
         return self.objective.predictor.rows(theta, features).ravel()
@@ -88,8 +102,8 @@ class Study:
 
     def before_training(self) -> Study:
         """A neuron that is at its minimum has no descent left to show, so start it from 0."""
-        objective, zeros = self.objective, np.zeros_like(self.start)
-        if objective.shape and objective.is_one_layer and objective.shape.sizes == (1,):
+        zeros = np.zeros_like(self.start)
+        if self.is_one_neuron:
             here, there = (np.abs(self.cost(theta)[1:]).max() for theta in (self.start, zeros))
             self.start = zeros if here < _TRAINED * there else self.start
         return self
