@@ -56,13 +56,13 @@ def label_steps(axes: Axes) -> None:
     axes.locator_params("x", integer=True)
 
 
-def legend_above(axes: Axes) -> None:
+def legend_above(axes: Axes, columns: int = 4) -> None:
     """Outside the axes, it cannot hide any data."""
     drawn = [*axes.lines, *axes.collections]
     named = [each for each in drawn if not str(each.get_label()).startswith(_UNNAMED)]
     blanks = ["?" for _ in named]
     legend = axes.legend(
-        named, blanks, loc="lower center", bbox_to_anchor=(0.5, 1), ncols=4, frameon=False
+        named, blanks, loc="lower center", bbox_to_anchor=(0.5, 1), ncols=columns, frameon=False
     )
     for text, each in zip(legend.get_texts(), named):  # set late, so that "_a" or "$5" stay text
         text.set(text=each.get_label(), parse_math=False)
