@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import html
 
-from neuron.draw.measure import LINE_HEIGHT, height_of, width_of
+from neuron.draw.measure import LINE_HEIGHT
 from neuron.draw.picture import Edge, Line, Look, Node, Point, short_of_its_end
 from neuron.draw.sheet import Sheet
 from neuron.draw.themes import THEMES, Theme
@@ -38,11 +38,7 @@ def drawing(sheet: Sheet) -> str:
         if node.look is not Look.PANEL
     ]
     edges = [_edge(edge, theme) for edge in view.edges]
-    labels = [
-        f"<g>{_patch(edge)}{texts(edge.lines, edge.lines_at, edge.font_size)}</g>"
-        for edge in view.edges
-        if edge.lines
-    ]
+    labels = [_label(e, texts(e.lines, e.lines_at, e.font_size)) for e in view.edges if e.lines]
     layers = "".join(f"<g>{''.join(layer)}</g>" for layer in (panels, nodes, edges, labels))
 
     width, height = view.size
@@ -56,25 +52,18 @@ def _group(node: Node, content: str) -> str:
     return f'<g data-id="{html.escape(node.id)}" class="node {node.look.name.lower()}">{content}</g>'
 
 
-def _rectangle(centre: Point, width: float, height: float, attributes: str) -> str:
-    corner = f'x="{centre[0] - width / 2:.0f}" y="{centre[1] - height / 2:.0f}"'
-    return f'<rect {corner} width="{width:.0f}" height="{height:.0f}" {attributes}/>'
-
-
 def _shape(node: Node, theme: Theme) -> str:
     if node.look is Look.TEXT:
         return ""
     fill, border = theme.boxes[node.look]
     corner = node.width / 2 if node.is_circle else _CORNER
     look = f'rx="{corner:.0f}" fill="{fill}" stroke="{border}" stroke-width="{node.thickness}"'
-    return _rectangle((node.x, node.y), node.width, node.height, look)
+    place = f'x="{node.x - node.width / 2:.0f}" y="{node.y - node.height / 2:.0f}"'
+    return f'<rect {place} width="{node.width:.0f}" height="{node.height:.0f}" {look}/>'
 
 
-def _patch(edge: Edge) -> str:
-    if not edge.is_on_a_patch:
-        return ""
-    size = width_of(edge.lines, edge.font_size), height_of(edge.lines, edge.font_size)
-    return _rectangle(edge.lines_at, *size, 'class="patch"')
+def _label(edge: Edge, texts: str) -> str:
+    return f'<g class="patch">{texts}</g>' if edge.is_on_a_patch else texts
 
 
 def _edge(edge: Edge, theme: Theme) -> str:

@@ -35,19 +35,24 @@ def deck_of(sheet: Sheet, indices: Iterable[int]) -> Deck:
     return Deck([drawing(bare)], [frames_of(bare, indices)])
 
 
-def player(
-    deck: Deck, title: str, theme: str = "light", side: str = "", script: str = ""
-) -> str:
-    """`side` is HTML to go beside the picture, and `script` is the file that drives it."""
-    scripts = ["arithmetic.js", "player.js", *([script] if script else [])]
+class Aside(NamedTuple):
+    """What a page has beside the player."""
+
+    html: str
+    style: str
+    script: str = ""
+
+
+def player(deck: Deck, title: str, theme: str = "light", aside: Aside | None = None) -> str:
+    style = read("player.css") + (read("aside.css") + aside.style if aside else "")
     return Template(read("player.html")).substitute(
         title=html.escape(printable(title or "Step by step")),
         colours=_colours(theme),
-        style=read("player.css") + (read("side.css") if side else ""),
+        style=style,
         pictures="\n".join(deck.pictures),
-        side=side,
+        aside=aside.html if aside else "",
         data=as_json({"runs": deck.runs, "chosen": deck.chosen}),
-        script="\n".join(map(read, scripts)),
+        script=read("arithmetic.js") + read("player.js") + (aside.script if aside else ""),
     )
 
 
@@ -59,7 +64,7 @@ def in_a_frame(page: str, picture_height: float) -> str:
 
 
 def read(name: str) -> str:
-    """A file of this folder, such as "lesson/side.html"."""
+    """A file of this folder, such as "lesson/aside.html"."""
     return (files("neuron.page") / name).read_text(encoding="utf-8")
 
 

@@ -1,12 +1,45 @@
+from pathlib import Path
+
 import pytest
 from playwright.sync_api import sync_playwright
+from pages import DESKTOP
 from support import program
 
 
-@pytest.fixture(scope="module")
-def browser():
+
+@pytest.fixture(scope="session")
+def playwright():
+    with sync_playwright() as running:
+        yield running
+
+
+@pytest.fixture(scope="session", params=["chromium", "firefox"])
+def browser(request, playwright):
+    if request.param == "firefox":
+        path = program("firefox-esr", "firefox", install="as with `apt install firefox-esr`")
+        return playwright.firefox.launch(channel="moz-firefox", executable_path=path)
     names = "chromium", "chromium-browser", "google-chrome"
     path = program(*names, install="put it on PATH, as with `apt install chromium`")
-    with sync_playwright() as playwright:
-        flags = ["--disable-background-networking", "--disable-component-update"]
-        yield playwright.chromium.launch(executable_path=path, args=flags)
+    flags = ["--disable-background-networking", "--disable-component-update"]
+    return playwright.chromium.launch(executable_path=path, args=flags)
+
+
+@pytest.fixture
+def visit(browser):
+    """Opens a file or an address, and afterwards checks that it raised and fetched nothing else."""
+    context, faults = browser.new_context(), []
+
+    def open_page(place, size=DESKTOP):
+        address = place if str(place).startswith("http") else Path(place).resolve().as_uri()
+        own = address.partition("#")[0], "data:", "blob:", "about:"
+        page = context.new_page()
+        page.set_default_timeout(15_000)
+        page.set_viewport_size({"width": size[0], "height": size[1]})
+        page.on("pageerror", lambda error: faults.append(error))
+        page.on("request", lambda r: r.url.startswith(own) or faults.append(r.url))
+        page.goto(address)
+        return page
+
+    yield open_page
+    context.close()
+    assert faults == []

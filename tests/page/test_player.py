@@ -1,74 +1,93 @@
 from pathlib import Path
 
 import pytest
+from pages import DESKTOP, HOSTILE, PHONE, assert_easy_to_use, picture, press
 from playwright.sync_api import expect
-from support import eggs
+from support import eggs, four_rows, svg_texts
 
-from neuron import Value, slides
-
-
-@pytest.fixture
-def open_page(browser):
-    """Opens a file offline, and afterwards checks that it raised and fetched nothing."""
-    context, faults = browser.new_context(offline=True, viewport={"width": 360, "height": 640}), []
-
-    def open_file(name):
-        page = context.new_page()
-        page.on("pageerror", lambda error: faults.append(error))
-        page.on("request", lambda r: r.url.startswith(("file:", "data:")) or faults.append(r.url))
-        page.goto(Path(name).resolve().as_uri())
-        return page
-
-    yield open_file
-    context.close()
-    assert faults == []
+from neuron import MLP, Value, slides
 
 
-def test_stepping_on_a_phone(open_page):
-    frames = slides(eggs()[0], "s.html")
-    page, last = open_page("s.html"), len(frames) - 1
-
-    def places():
-        return [page.locator(name).bounding_box() for name in ("#back", "#next", "#slider")]
+def test_it_shows_the_same_frames_as_the_files_have(visit):
+    frames = slides(four_rows()[0], "s.html")
+    page, last = visit("s.html", PHONE), len(frames) - 1
 
     def expect_step(index):
         assert page.inner_text("#number") == f"{index + 1} / {len(frames)}"
         assert page.text_content("#caption") == frames[index].caption
-        assert page.locator("svg:visible").count() == 1
-        assert page.locator("svg").nth(index).is_visible()
-        assert page.input_value("#slider") == str(index)
-        assert places() == first_places
-        assert page.evaluate("document.documentElement.scrollWidth") == 360
+        in_the_file = [text for text in svg_texts(frames[index]) if text]
+        shown = [text for text in picture(page) if text]
+        for text in shown:
+            in_the_file.remove(text)
+        assert " ".join(in_the_file).split() == frames[index].caption.split()
 
-    first_places = places()
-    for button, index in ("#next", 1), ("#next", 2), ("#back", 1), ("#back", 0):
+    for button, index in ("#next", 1), ("#next", 2), ("#back", 1), ("#restart", 0):
         page.click(button)
         expect_step(index)
     for key, index in ("ArrowLeft", 0), ("End", last), ("ArrowRight", last), ("Home", 0):
-        page.keyboard.press(key)
+        press(page, key)
         expect_step(index)
-    page.fill("#slider", "2")
-    expect_step(2)
+    page.fill("#slider", "14")
     page.press("#slider", "ArrowRight")
-    expect_step(3)
+    expect_step(15)
 
 
-def test_it_has_the_theme_and_text_stays_text(open_page):
-    text = '</title></script>"><img src=x onerror=boom()>$script'
-    slides(Value(2, text) * 3, "s.html", title=text, theme="dark")
-    page = open_page("s.html")
-    assert page.title() == text
-    assert text in page.text_content("svg")
+@pytest.mark.parametrize("size", [PHONE, DESKTOP])
+def test_a_network_is_easy_to_use(visit, size):
+    slides(MLP(3, [4, 4, 1], seed=0), "s.html", x=[1, 2, 3], y=1)
+    page = visit("s.html", size)
+    assert page.is_hidden("#quiz")
+    assert_easy_to_use(page, size)
+
+
+def test_it_has_the_theme_and_text_stays_text(visit):
+    slides(Value(2, HOSTILE) * 3, "s.html", title=HOSTILE, theme="dark")
+    page = visit("s.html")
+    assert page.title() == HOSTILE
+    assert HOSTILE in " ".join(picture(page))
     assert page.locator("img").count() == 0
     expect(page.locator("body")).to_have_css("background-color", "rgb(20, 24, 31)")
 
 
-def test_two_players_in_a_notebook_keep_apart(open_page):
+def test_two_players_in_a_notebook_keep_apart(visit, browser):
     frames = slides(eggs()[0])[:3]
     Path("cells.html").write_text('<meta charset="utf-8">' + frames._repr_html_() * 2, "utf-8")
-    page = open_page("cells.html")
+    page = visit("cells.html")
     first, second = (each.content_frame for each in page.locator("iframe").all())
-    first.locator("#next").click()
-    page.keyboard.press("ArrowRight")
-    expect(first.locator("#number")).to_have_text("3 / 3")
+    first.locator("#next").press("ArrowRight")
+    expect(first.locator("#number")).to_have_text("2 / 3")
     expect(second.locator("#number")).to_have_text("1 / 3")
+
+
+def test_the_quiz_takes_what_people_type(visit):
+    slides(Value(2, "w") * -6135 / 4, "s.html", detail="full")
+    page = visit("s.html", PHONE)
+
+    def verdict(typed):
+        page.fill("#guess", typed)
+        page.press("#guess", "Enter")
+        return page.text_content("#feedback")
+
+    assert press(page, "q", "End").startswith("∂J/∂u₁ = ?\nKnown: J = u₁ / 4")
+    assert "3 digits" in page.get_attribute("#guess", "placeholder")
+    assert verdict("a quarter").startswith("Type a number")
+    assert verdict("-0.25") == "Not yet: check the sign."
+    assert verdict("1/4") == "Right."
+    for typed in "−1533.75", "-1,533.75", "-1533,75", "-1 530", "-6,135 × ¼", "-1.53e3", "-(2^-2)*6135":
+        press(page, "r", "End")
+        verdict("0,25")
+        press(page, "ArrowRight")
+        assert verdict("-1500") != "Right."
+        assert verdict(typed) == "Right.", typed
+
+
+def test_the_keys_work_at_a_question(visit):
+    slides(eggs()[0], "s.html")
+    page = visit("s.html")
+    question = press(page, "q", "End")
+    assert "= ?" in question
+    assert press(page, "ArrowRight") == question
+    assert press(page, "ArrowLeft") == "∂J/∂J = 1"
+    press(page, "ArrowRight", "1", "ArrowLeft", "2")  # with an answer begun, it moves the caret
+    assert page.input_value("#guess") == "21"
+    assert "?" not in press(page, "Escape", "q")

@@ -21,7 +21,7 @@ from neuron.plot.scaling import Scaling
 from neuron.plot.study import Study
 from neuron.text import number
 
-_WIDTH, _HEIGHT = 330, 240  # points, the unit of matplotlib's SVG
+_WIDTH, _HEIGHT = 320, 260  # points, the unit of matplotlib's SVG
 _POINTS_PER_INCH = 72
 _SIZE_IN_INCHES = (_WIDTH / _POINTS_PER_INCH, _HEIGHT / _POINTS_PER_INCH)
 _FONT_SIZE = 12.5  # on a phone a point is about a pixel

@@ -8,6 +8,7 @@ import numpy as np
 
 from neuron.data import Array
 from neuron.engine import Value, dot
+from neuron.engine.core import sub
 from neuron.engine.graph import Graph, sources
 from neuron.engine.many import weighted_sum
 from neuron.explain.levels import MOST_LANES
@@ -75,7 +76,7 @@ class Graphs:
         names = [*study.feature_names, study.target_name]
         self.data = [Value(number, name) for number, name in zip(self._numbers(row), names)]
         # A 0 stays a plain number, since only that cuts the path behind it.
-        *features, target = [each if each.data else 0.0 for each in self.data]
+        features, target = [x if x.data else 0.0 for x in self.data[:-1]], self.data[-1]
         (output,) = outputs_of(study.model, features)
         graph = Graph(loss_of([output], [target], study.loss))
         for node in graph.inner:
@@ -89,6 +90,8 @@ def _letter(node: Value, output: Value, loss: Value) -> str:
         return "ℓ"
     if node is output:
         return "ŷ"
+    if node.op is sub and output in sources(node):
+        return "e"
     if node.op is weighted_sum:
         return "z"
     is_activation = len(node.inputs) == 1 and sources(node)[0].op is weighted_sum

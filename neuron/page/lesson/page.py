@@ -19,7 +19,7 @@ from neuron.page.lesson.graphs import Graphs
 from neuron.page.lesson.passes import MOST_LISTED, Passes, steps_to_show
 from neuron.page.lesson.sheets import Placed, lay_out
 from neuron.page.lesson.words import ending, openings, parameter_names
-from neuron.page.player import Deck, as_json, player, read
+from neuron.page.player import Aside, Deck, as_json, player, read
 from neuron.plot.rates import Run
 from neuron.plot.scaling import Scaling, runs_that_arrive
 from neuron.plot.study import Study
@@ -58,7 +58,7 @@ def lesson(
     lr = None if lr is None else checked_rate(lr)
     made = _Lesson(study, *runs_that_arrive(study, steps, lr))
     deck = made.deck(min(count, _MOST_WORKED), lr)
-    write_file(path, player(deck, title, side=made.side(title, summary)))
+    write_file(path, player(deck, title, aside=made.aside(title, summary)))
 
 
 class _Lesson:
@@ -101,7 +101,7 @@ class _Lesson:
         row = f"Row {self._graphs.row + 1:,} of {self._raw.rows:,}"
         return [Line(f"{row}: {', '.join(data)}", Ink.MUTED)]
 
-    def side(self, title: str, summary: str) -> str:
+    def aside(self, title: str, summary: str) -> Aside:
         rates = [
             f"<button data-run>{run.label}\nlr = {number(run.rate)}</button>" for run in self._runs
         ]
@@ -110,7 +110,7 @@ class _Lesson:
         if len(names) > MOST_LISTED:
             rest = f"{len(names) - MOST_LISTED:,} more are updated by the same rule."
             rows.append(f'<tr><th colspan="4">{rest}</th></tr>')
-        return Template(read("lesson/side.html")).substitute(
+        content = Template(read("lesson/aside.html")).substitute(
             title=html.escape(printable(title)),
             summary=html.escape("\n".join(map(printable, summary.splitlines()))),
             rates="".join(rates),
@@ -118,6 +118,7 @@ class _Lesson:
             fit=self._charts.fit.svg,
             parameters="\n".join(rows),
         )
+        return Aside(content, read("lesson/aside.css"))
 
 
 def _table_row(index: int, name: str) -> str:

@@ -10,7 +10,7 @@ from neuron.draw.options import Options
 from neuron.draw.sheet import Sheet
 from neuron.engine.graph import Graph
 from neuron.formula.numbers import graph_anywhere, number_from
-from neuron.page.player import Deck, deck_of, player, read
+from neuron.page.player import Aside, Deck, deck_of, player, read
 from neuron.page.playground.practice import problem
 from neuron.page.questions import Json
 from neuron.page.slides import slides
@@ -20,8 +20,8 @@ _EASY_NUMBERS = 2, 3, 1, 4, -1, 0.5, -2, 5  # for names that have none yet
 
 
 def page() -> str:
-    side = read("playground/side.html")
-    return player(Deck([], []), "neuron playground", side=side, script="playground/play.js")
+    aside = Aside(*(read(f"playground/aside.{kind}") for kind in ("html", "css", "js")))
+    return player(Deck([], []), "neuron playground", aside=aside)
 
 
 def show(request: Json) -> Json:

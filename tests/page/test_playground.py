@@ -1,0 +1,151 @@
+import json
+import os
+import random
+import signal
+import subprocess
+import sys
+from http.client import HTTPConnection
+from pathlib import Path
+from threading import Thread
+
+import pytest
+from pages import DESKTOP, HOSTILE, PHONE, assert_easy_to_use, picture, press
+from playwright.sync_api import expect
+from support import ROOT
+
+from neuron.page.playground import replies
+from neuron.page.playground.practice import LEVELS, problem
+from neuron.page.playground.server import MOST_BYTES, Playground
+
+
+@pytest.fixture(scope="module")
+def server():
+    with Playground(0) as running:
+        Thread(target=running.serve_forever, args=[0.02], daemon=True).start()
+        yield running
+        running.shutdown()
+
+
+def send(server, path="/", body=None, **headers):
+    connection = HTTPConnection("127.0.0.1", server.server_port)
+    headers = {"Content-Type": "application/json"} | {k.replace("_", "-"): v for k, v in headers.items()}
+    connection.request("GET" if body is None else "POST", path, body, headers)
+    response = connection.getresponse()
+    return response.status, response.read().decode()
+
+
+def test_the_server_refuses_what_its_page_would_not_send(server):
+    request = json.dumps({"formula": "x^2", "numbers": {}})
+    assert server.socket.getsockname()[0] == "127.0.0.1"
+    assert send(server)[0] == send(server, Host=f"localhost:{server.server_port}")[0] == 200
+    assert send(server, "/show", request)[0] == 200
+    for host in "other.invalid", "localhost.other.invalid", "localhost:1@other.invalid", "":
+        assert send(server, Host=host)[0] == send(server, "/show", request, Host=host)[0] == 403
+    assert send(server, "/show", "", Content_Length=str(MOST_BYTES + 1))[0] == 413
+    assert send(server, "/show", "", Content_Length="-1")[0] == 411
+    assert send(server, "/show", request, Content_Type="text/plain")[0] == 415
+    assert send(server, "/player.js")[0] == send(server, "/page", request)[0] == 404
+    for body in "", "[]", "[" * 90_000, '{"formula": 1, "numbers": {}}', '{"formula": "x"}', b"\xff":
+        assert send(server, "/show", body)[0] == 400
+
+
+def test_no_request_touches_a_file_or_starts_a_program():
+    code = """
+import sys
+from neuron.page.playground import replies
+request = dict(formula="tanh(w*x)^2", numbers={}, name="w", answer="x", level="hard")
+def watch(event, arguments):
+    is_own = event == "open" and str(arguments[0]).endswith((".py", ".pyc", ".html", ".css", ".js"))
+    if event in ("open", "subprocess.Popen", "os.mkdir") and not is_own:
+        print(event, arguments)
+sys.addaudithook(watch)
+for reply in replies.REPLIES.values():
+    reply(request)
+"""
+    assert subprocess.check_output([sys.executable, "-B", "-c", code], cwd=ROOT, text=True) == ""
+
+
+@pytest.mark.skipif(os.name == "nt", reason="there a program cannot be sent Ctrl-C alone")
+def test_the_command_prints_its_address_and_stops_on_ctrl_c(server):
+    command = [sys.executable, "-m", "neuron", "play", "--no-browser", "--port"]
+    options = {"cwd": ROOT, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    # A shell ignores Ctrl-C for what it runs in the background, and a child inherits that.
+    listening = {"preexec_fn": lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)}
+    with subprocess.Popen([*command, "0"], **options, **listening) as process:
+        assert process.stdout.readline().startswith("http://127.0.0.1:")
+        process.send_signal(signal.SIGINT)
+        assert process.wait(20) == 0
+    taken = subprocess.run([*command, str(server.server_port)], **options)
+    assert taken.returncode == 2
+    assert "cannot be used" in taken.stderr
+
+
+def test_names_get_numbers_at_which_the_formula_works():
+    reply = replies.show({"formula": "z = ln(x - 50); z*y", "numbers": {"y": "1/4", "z": "7"}})
+    numbers = dict(reply["numbers"])
+    assert numbers.keys() == {"x", "y"}
+    assert float(numbers["x"]) > 50
+    assert numbers["y"] == "1/4"
+    with pytest.raises(ValueError, match=r"log\(-1"):
+        replies.show({"formula": "ln(x)", "numbers": {"x": "-1"}})
+
+
+@pytest.mark.parametrize("level", LEVELS)
+def test_practice_problems_are_fresh_and_have_questions(level):
+    dice = random.Random(0)
+    problems = [problem(level, dice) for _ in range(25)]
+    assert len(set(map(str, problems))) > 22
+    for formula, numbers in problems:
+        reply = replies.show({"formula": formula, "numbers": {n: str(numbers[n]) for n in numbers}})
+        assert sum("question" in frame for frame in reply["deck"]["runs"][0]) >= 3
+
+
+def expect_inputs(page, text):
+    expect(page.locator("#caption")).to_have_text(f"Inputs: {text}")
+
+
+def test_edits_errors_and_the_address(visit, server):
+    page = visit(server.address + "#formula=a*b&a=4&b=5")
+    expect_inputs(page, "a = 4, b = 5")
+    page.fill("[name=b]", "1/4")
+    expect_inputs(page, "a = 4, b = 0.25")
+    good, last_good_address = picture(page), page.url
+
+    page.evaluate("lastEdit = -Infinity")  # as after a pause
+    page.fill("#formula", f"a*(b {HOSTILE}")
+    expect(page.locator("#error")).to_contain_text("^")
+    assert picture(page) == good
+    assert page.locator("img").count() == 0
+    page.fill("#formula", "a^2 + b")
+    expect(page.locator("#error")).to_be_empty()
+    page.reload()
+    expect_inputs(page, "a = 4, b = 0.25")
+    assert press(page, "n").endswith("= 16.25")
+    page.evaluate("history.back()")
+    expect(page.locator("#formula")).to_have_value("a*b")
+    expect(page.locator("#stage")).to_contain_text("a·b")
+    assert page.evaluate("location.href") == last_good_address
+
+
+@pytest.mark.parametrize("size", [PHONE, DESKTOP])
+def test_practice_marking_and_the_slides(visit, server, size):
+    page = visit(server.address + "#formula=(w*x)^2&w=2&x=3", size)
+    expect_inputs(page, "w = 2, x = 3")
+    assert_easy_to_use(page, size)
+    for answer, verdict in ("2*u1*x", "Right"), ("-36", "sign"), ("2(w)x", "a * is missing"):
+        page.fill("#derivative", answer)
+        page.press("#derivative", "Enter")
+        expect(page.locator("#verdict")).to_contain_text(verdict)
+
+    # The link is caught, since a browser would put the download in the user's own folder.
+    page.evaluate("() => { URL.createObjectURL = (blob) => { window.saved = blob; return '' } }")
+    page.evaluate("() => { HTMLAnchorElement.prototype.click = () => {} }")
+    page.click("#download")
+    expect(page.locator("#error")).to_be_empty()
+    wait = "async () => { while (!window.saved) await new Promise(r => setTimeout(r, 20)); return saved.text() }"
+    Path("s.html").write_text(page.evaluate(wait), "utf-8")
+
+    page.click("[data-level=medium]")
+    expect(page.locator("#formula")).not_to_have_value("(w*x)^2")
+    expect(page.locator("#quiz")).to_have_attribute("aria-pressed", "true")
+    assert press(visit("s.html"), "End").endswith("= 24")
