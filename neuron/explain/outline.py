@@ -30,6 +30,7 @@ class Outline:
 
     `left_out` counts the operations that no formula shows, and `leaves_left_out` the leaves that
     have no box. The leaves in `data` need none: they only stand in formulas, by their labels.
+    Unless it goes `by_gradient`, what is left out does not depend on the numbers.
     """
 
     def __init__(
@@ -39,12 +40,17 @@ class Outline:
         backward: bool = True,
         room: int = ROOM_ON_A_SLIDE,
         data: frozenset[Value] = frozenset(),
+        by_gradient: bool = True,
     ) -> None:
         self.graph = graph = root if isinstance(root, Graph) else Graph(root)
         self._fusion = fusion_for(graph, detail, room, data)
         self._clean = graph.derived(Clean)
-        self.backward, self._data = backward, data
-        slopes = [self._clean.gradient(leaf) for leaf in graph.leaves if leaf not in data] if backward else []
+        self.backward, self._data, self._by_gradient = backward, data, backward and by_gradient
+        slopes = (
+            [self._clean.gradient(leaf) for leaf in graph.leaves if leaf not in data]
+            if backward
+            else []
+        )
         if not all(map(math.isfinite, slopes)):
             all_finite(gradients(graph.root))  # which raises, and names the cause
         nodes = self._choose(len(graph.nodes) if is_shown_whole(graph, detail) else room)
@@ -70,7 +76,7 @@ class Outline:
 
     def _weight(self, node: Value) -> float:
         """How much a node matters to the output."""
-        gradient = self._clean.gradient(node) if self.backward else 0.0
+        gradient = self._clean.gradient(node) if self._by_gradient else 0.0
         return abs(gradient) if math.isfinite(gradient) else 0.0
 
     def _in_order(self, nodes: list[Value]) -> list[Value]:

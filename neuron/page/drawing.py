@@ -49,7 +49,9 @@ def drawing(sheet: Sheet) -> str:
 
 
 def _group(node: Node, content: str) -> str:
-    return f'<g data-id="{html.escape(node.id)}" class="node {node.look.name.lower()}">{content}</g>'
+    return (
+        f'<g data-id="{html.escape(node.id)}" class="node {node.look.name.lower()}">{content}</g>'
+    )
 
 
 def _shape(node: Node, theme: Theme) -> str:

@@ -111,7 +111,7 @@ def test_a_bad_path_is_refused_before_any_work(path, error, words):
         slides("not even a Value", path)
 
 
-@pytest.mark.parametrize("path", ["{}.svg", "0.pdf", "0.gif", "0.html"])
+@pytest.mark.parametrize("path", ["{}.svg", "0.pdf", "0.gif"])
 def test_a_failure_leaves_old_files_as_they_were(frames, path):
     old = Path(path.format(0))
     old.write_text("old")

@@ -1,10 +1,9 @@
 from pathlib import Path
 
 import pytest
-from playwright.sync_api import sync_playwright
 from pages import DESKTOP
+from playwright.sync_api import sync_playwright
 from support import program
-
 
 
 @pytest.fixture(scope="session")

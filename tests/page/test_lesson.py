@@ -30,7 +30,9 @@ def write_houses():
     area, year = dice.integers(40, 220, 30), dice.integers(1930, 2020, 30)
     rooms = area // 35 + dice.integers(0, 3, 30)
     price = 1800 * area + 9000 * rooms + 600 * year + dice.integers(-30000, 30000, 30)
-    table = np.column_stack([area, rooms, year, price, price > np.median(price) + 9e4 * dice.normal(size=30)])
+    table = np.column_stack(
+        [area, rooms, year, price, price > np.median(price) + 9e4 * dice.normal(size=30)]
+    )
     np.savetxt("h.csv", table, "%d", ",", header="area,rooms,year,price,dear", comments="")
 
 
@@ -46,7 +48,7 @@ def test_the_steps_arrive_at_the_printed_equation(options, capsys):
 
 def test_a_report_has_the_warnings_and_a_run_that_blows_up(capsys):
     write_houses()
-    command = "fit h.csv --target price --report lesson.html --lr".split()
+    command = ["fit", "h.csv", "--target", "price", "--report", "lesson.html", "--lr"]
     assert main([*command, "0.5"]) == 2
     assert "The fit failed: descent blew up" in Path("lesson.html").read_text("utf-8")
     update = next(frame for frame in chosen_run() if frame["phase"] == "update")
@@ -57,7 +59,7 @@ def test_a_report_has_the_warnings_and_a_run_that_blows_up(capsys):
 
 def test_a_report_that_cannot_be_written_costs_no_result(capsys):
     write_houses()
-    assert main("fit h.csv --target price --report missing/h.html".split()) == 2
+    assert main(["fit", "h.csv", "--target", "price", "--report", "missing/h.html"]) == 2
     printed = capsys.readouterr()
     assert printed.out.startswith("price = ")
     assert "missing/h.html: No such file" in printed.err
@@ -116,9 +118,11 @@ def worked_from_the_screen(question):
     title, *facts = re.split(r", (?=\S+ = )", known.removeprefix("Known: "))
     numbers = {name: parse(n, {}).data for name, n in (fact.split(" = ") for fact in facts)}
     above = next((n for name, n in numbers.items() if name.startswith("∂")), 1.0)
-    leaves = {}
-    parse(title.split(" = ")[1], leaves, lambda name: numbers.get(name, 0.37)).backward()
-    return above * leaves[re.match(r"∂.*?/∂(\S+)", asked)[1]].grad
+    name = re.match(r"∂.*?/∂(\S+)", asked)[1]
+    leaves = {name: Value(numbers.get(name, 0.37))}  # a number that is not given must not matter
+    formula = title.split(" = ")[1].replace("Σℓ", name)
+    parse(formula, leaves, lambda name: numbers.get(name, 0.37)).backward()
+    return above * leaves[name].grad
 
 
 X = np.random.default_rng(0).normal(size=(30, 3))

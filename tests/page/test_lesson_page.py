@@ -46,13 +46,15 @@ def test_no_way_round_shows_a_gradient_that_was_not_typed(visit, lessons):
     def assert_no_gradient():
         assert "= ?\n" in page.text_content("#caption")
         assert not [text for text in picture(page) if text.startswith("←")]
-        assert all(text.endswith("?") or text == "∂J/∂J = 1" for text in picture(page) if "∂" in text)
+        assert all(
+            text.endswith("?") or text == "∂J/∂J = 1" for text in picture(page) if "∂" in text
+        )
         assert page.locator("td").all_text_contents()[1:] == ["", ""]
 
     assert "←" in press(page, "n", "n", "n")  # the update
     press(page, "q")
     assert_no_gradient()
-    page.fill("#slider", "40")
+    page.fill("#slider", "30")
     assert_no_gradient()
     page.click("#reveal")
     page.locator("[data-run]").last.click()

@@ -73,7 +73,15 @@ def test_the_quiz_takes_what_people_type(visit):
     assert verdict("a quarter").startswith("Type a number")
     assert verdict("-0.25") == "Not yet: check the sign."
     assert verdict("1/4") == "Right."
-    for typed in "−1533.75", "-1,533.75", "-1533,75", "-1 530", "-6,135 × ¼", "-1.53e3", "-(2^-2)*6135":
+    for typed in (
+        "−1533.75",
+        "-1,533.75",
+        "-1533,75",
+        "-1 530",
+        "-6,135 × ¼",
+        "-1.53e3",
+        "-(2^-2)*6135",
+    ):
         press(page, "r", "End")
         verdict("0,25")
         press(page, "ArrowRight")

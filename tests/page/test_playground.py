@@ -28,7 +28,9 @@ def server():
 
 def send(server, path="/", body=None, **headers):
     connection = HTTPConnection("127.0.0.1", server.server_port)
-    headers = {"Content-Type": "application/json"} | {k.replace("_", "-"): v for k, v in headers.items()}
+    headers = {"Content-Type": "application/json"} | {
+        k.replace("_", "-"): v for k, v in headers.items()
+    }
     connection.request("GET" if body is None else "POST", path, body, headers)
     response = connection.getresponse()
     return response.status, response.read().decode()
@@ -45,7 +47,14 @@ def test_the_server_refuses_what_its_page_would_not_send(server):
     assert send(server, "/show", "", Content_Length="-1")[0] == 411
     assert send(server, "/show", request, Content_Type="text/plain")[0] == 415
     assert send(server, "/player.js")[0] == send(server, "/page", request)[0] == 404
-    for body in "", "[]", "[" * 90_000, '{"formula": 1, "numbers": {}}', '{"formula": "x"}', b"\xff":
+    for body in (
+        "",
+        "[]",
+        "[" * 90_000,
+        '{"formula": 1, "numbers": {}}',
+        '{"formula": "x"}',
+        b"\xff",
+    ):
         assert send(server, "/show", body)[0] == 400
 
 

@@ -45,7 +45,7 @@ class Graphs:
         if self.row is None:
             return Outline(root)
         data = frozenset(copies[leaf] for leaf in self.data if leaf in copies)
-        return Outline(root, "top", room=_ROOM, data=data)
+        return Outline(root, "top", room=_ROOM, data=data, by_gradient=False)
 
     def _copies(self, graph: Graph, theta: Array) -> dict[Value, Value]:
         return graph.rebuild(graph.numbers | dict(zip(self._study.parameters, theta)))

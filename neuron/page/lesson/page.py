@@ -90,7 +90,9 @@ class _Lesson:
         sheets: list[dict[int, Placed]] = [
             {step: placed[outline] for step, outline in own.items()} for own in outlines
         ]
-        return pictures, [Passes(run, self._graphs, self._charts, own) for run, own in zip(runs, sheets)]
+        return pictures, [
+            Passes(run, self._graphs, self._charts, own) for run, own in zip(runs, sheets)
+        ]
 
     def _notes(self) -> list[Line]:
         if self._graphs.row is None:

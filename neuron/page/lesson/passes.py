@@ -33,9 +33,7 @@ def steps_to_show(run: Run, worked: int) -> list[int]:
 class Passes:
     """`placed[step]` is the sheet of the model's graph after that many updates."""
 
-    def __init__(
-        self, run: Run, graphs: Graphs, charts: Charts, placed: dict[int, Placed]
-    ) -> None:
+    def __init__(self, run: Run, graphs: Graphs, charts: Charts, placed: dict[int, Placed]) -> None:
         self._run, self._graphs, self._charts, self._placed = run, graphs, charts, placed
         self._history, self._last = run.history, len(run.history.costs) - 1
 
