@@ -10,7 +10,7 @@ from matplotlib.axes import Axes
 from neuron import style
 from neuron.data import Array
 from neuron.fit.objective import LossKind
-from neuron.plot.figures import label_axes
+from neuron.plot.figures import label_axes, show_as_written
 from neuron.plot.study import Study
 from neuron.text import number, printable
 
@@ -88,8 +88,9 @@ def draw_confusion(axes: Axes, study: Study) -> None:
     size = len(classifier.names)
     counts = np.bincount(truth * size + said, minlength=size * size).reshape(size, size)
     axes.imshow(counts, cmap="Blues", vmin=0)
-    axes.set_xticks(range(size), classifier.names, parse_math=False, rotation=30, ha="right")
-    axes.set_yticks(range(size), classifier.names, parse_math=False)
+    axes.set_xticks(range(size), classifier.names, rotation=30, ha="right")
+    axes.set_yticks(range(size), classifier.names)
+    show_as_written([*axes.get_xticklabels(), *axes.get_yticklabels()])
     if size <= _MOST_COUNTS_WRITTEN:
         for (row, column), count in np.ndenumerate(counts):
             colour = "white" if count > counts.max() / 2 else style.INK

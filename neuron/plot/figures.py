@@ -3,19 +3,22 @@
 from __future__ import annotations
 
 import io
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.text import Text
 
 from neuron.files import FilePath, suffix_of, write_file
+from neuron.plot.fonts import families_for
 from neuron.text import printable
 
 _UNNAMED = "_child", "_nolegend_"  # how matplotlib labels what has no label
 _FORMATS = ("png", "svg", "pdf")
 _ONE_PANEL_SIZE = (7, 4.4)  # inches
 _ROW_OF_PANELS_SIZE = (11, 4.4)
+_LEGEND_GAP = 1.0  # lines, to clear the 1e9 that may stand above the y axis
 _CAPTION_GAP = 6  # points
 
 
@@ -44,10 +47,16 @@ def figure_of(axes: Axes) -> Figure:
     return axes.figure.figure
 
 
+def show_as_written(texts: Iterable[Text]) -> None:
+    """For users' words: a $ starts no formula, and each character gets a font that has it."""
+    for text in texts:
+        text.set(parse_math=False, fontfamily=families_for(text.get_text()))
+
+
 def label_axes(axes: Axes, x_name: str, y_name: str) -> None:
-    # Without parse_math=False, a $ in a column's name would start a formula.
-    axes.set_xlabel(printable(x_name), fontsize=13, parse_math=False)
-    axes.set_ylabel(printable(y_name), fontsize=13, parse_math=False)
+    axes.set_xlabel(printable(x_name), fontsize=13)
+    axes.set_ylabel(printable(y_name), fontsize=13)
+    show_as_written([axes.xaxis.label, axes.yaxis.label])
     axes.spines[["top", "right"]].set_visible(False)
 
 
@@ -62,10 +71,17 @@ def legend_above(axes: Axes) -> None:
     named = [each for each in drawn if not str(each.get_label()).startswith(_UNNAMED)]
     blanks = ["?" for _ in named]
     legend = axes.legend(
-        named, blanks, loc="lower center", bbox_to_anchor=(0.5, 1), ncols=4, frameon=False
+        named,
+        blanks,
+        loc="lower center",
+        bbox_to_anchor=(0.5, 1),
+        ncols=4,
+        frameon=False,
+        borderaxespad=_LEGEND_GAP,
     )
     for text, each in zip(legend.get_texts(), named):  # set late, so that "_a" or "$5" stay text
-        text.set(text=each.get_label(), parse_math=False)
+        text.set_text(each.get_label())
+    show_as_written(legend.get_texts())
 
 
 def caption_below(axes: Axes, text: str) -> None:

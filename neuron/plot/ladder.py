@@ -34,6 +34,7 @@ _TIE = 1e-12  # of the fall in cost, which is the square of six digits in the pa
 _GENTLE = 0.5  # of the slope: a step that leaves more is far from overshooting
 _FAR_BEHIND = 0.05  # of the fall in cost
 _MUCH_SLOWER = 5  # times the steps
+_FEWEST_TRIES = 2
 _MOST_OF_THE_FALL = 0.9
 _CRAWLS, _MOST_CRAWLS = 10, 6  # times less than a good rate, and how often to divide by that
 
@@ -55,12 +56,17 @@ def _rungs(rate: float, direction: int) -> Iterator[float]:
                 yield rung
 
 
+def has_ended(trial: Trial, goal: Goal) -> bool:
+    """Whether more steps are pointless: it has arrived, or come to rest somewhere else."""
+    return goal.is_reached_by(trial) or trial.is_at_rest
+
+
 def good_rate(goal: Goal, steps: int, stop_on_arrival: bool, below: float = math.inf) -> Trial:
     """The run that gets lowest, of those in which the cost never rises."""
     study = goal.study
 
     def is_over(trial: Trial) -> bool:
-        return not trial.is_steady or (stop_on_arrival and goal.is_at(trial.last[0]))
+        return not trial.is_steady or (stop_on_arrival and has_ended(trial, goal))
 
     suggested = _best_on_a_sample(goal, steps, below)
     for rate in [suggested, *islice(_rungs(suggested, -1), _MOST_RUNGS_DOWN)]:
@@ -135,22 +141,26 @@ def small_rate(goal: Goal, good: Trial) -> Trial | None:
 
 
 def large_rate(goal: Goal, good: Trial, steps: int) -> Trial | None:
-    """A run that ends higher than it began or, failing that, one that keeps bouncing."""
+    """A run that ends higher than it began or, failing that, keeps bouncing and falls behind."""
     study = goal.study
-    rates = list(islice(_rungs(good.rate, 1), _MOST_RUNGS_UP))
-    for has_failed in _ends_higher, _ends_higher_or_bounces:
-        for rate in rates:
-            if not has_failed(Trial(study.sample, study.start, rate).run(min(steps, SHORT_RUN))):
-                continue
-            trial = Trial(study.cost, study.start, rate).run(steps)
-            if _ends_higher_or_bounces(trial):
+
+    def ends_higher(trial: Trial) -> bool:
+        return trial.ends_higher
+
+    def fails(trial: Trial) -> bool:
+        return trial.ends_higher or (trial.is_bouncing and is_far_behind(trial, good))
+
+    glance = min(steps, 2 * SHORT_RUN)
+    for sign_of_failure in ends_higher, fails:
+        rates = islice(_rungs(good.rate, 1), _MOST_RUNGS_UP)
+        looks = (Trial(study.sample, study.start, rate).run(glance) for rate in rates)
+        for look in islice(filter(sign_of_failure, looks), _most_tries(study.cost, steps)):
+            trial = Trial(study.cost, study.start, look.rate).run(steps)
+            if fails(trial):
                 return trial
     return None
 
 
-def _ends_higher(trial: Trial) -> bool:
-    return trial.ends_higher
-
-
-def _ends_higher_or_bounces(trial: Trial) -> bool:
-    return trial.ends_higher or trial.is_bouncing
+def _most_tries(cost: Objective, steps: int) -> int:
+    """A run that starts badly may yet recover, and a long one is costly to try."""
+    return max(_FEWEST_TRIES, affordable_steps(cost) // steps)

@@ -8,6 +8,7 @@ from matplotlib.axes import Axes
 from neuron import style
 from neuron.data import Array
 from neuron.plot.figures import label_axes
+from neuron.plot.goal import Goal
 from neuron.plot.study import Study
 from neuron.text import number
 
@@ -30,6 +31,15 @@ def draw_landscape(axes: Axes, study: Study, steps: Array) -> None:
         _draw_curve(axes, study, steps)
     else:
         _draw_contours(axes, study, steps)
+    _mark_lowest(axes, study)
+
+
+def _mark_lowest(axes: Axes, study: Study) -> None:
+    goal = Goal(study)
+    place = [study.best[0], goal.lowest] if len(study.best) == 1 else study.best
+    name = "lowest cost" if goal.exists else "lowest cost found"
+    label = f"{name}: {number(goal.lowest)}"
+    axes.plot(*place, "*", color=style.THIRD, markersize=14, label=label)
 
 
 def _reach(steps: Array, best: Array) -> Array:
@@ -56,9 +66,9 @@ def _draw_contours(axes: Axes, study: Study, steps: Array) -> None:
         levels = lowest + (highest - lowest) * _CONTOUR_HEIGHTS
         contours = axes.contour(xs, ys, costs, levels, colors=style.VALUE, linewidths=1)
         every_other = levels[1::2]
-        for text in axes.clabel(contours, every_other, fmt=_contour_label, fontsize=9, zorder=3):
+        labels = axes.clabel(contours, every_other, fmt=_contour_label, fontsize="small", zorder=3)
+        for text in labels:
             text.set_bbox({"color": "white", "pad": 1})  # the path may run under it
-    axes.plot(*study.best, "*", color=style.THIRD, markersize=14, label="lowest cost")
     label_axes(axes, *study.labels)
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from typing import NamedTuple
 
 from neuron.data import require_count
@@ -38,7 +39,7 @@ def three_runs(study: Study, steps: int | None, given: float | None = None) -> l
     return runs_around(goal, trials, steps)
 
 
-def good_trial(goal: Goal, steps: int | None, below: float = float("inf")) -> Trial:
+def good_trial(goal: Goal, steps: int | None, below: float = math.inf) -> Trial:
     if steps is not None:
         return ladder.good_rate(goal, require_count("steps", steps), False, below)
     return ladder.good_rate(goal, ladder.affordable_steps(goal.study.cost), True, below)
@@ -47,15 +48,16 @@ def good_trial(goal: Goal, steps: int | None, below: float = float("inf")) -> Tr
 def _with_given(goal: Goal, good: Trial, steps: int | None, rate: float) -> dict[str, Trial]:
     """The given rate's run under its label, and the good run if that is another."""
     study = goal.study
-    trial = Trial(study.cost, study.start, rate)
-    if steps is None and trial.run(ladder.SHORT_RUN).ends_higher:
-        return {ABOUT_RIGHT: _below(goal, good, steps, rate), TOO_LARGE: trial}
+    if steps is None:  # a rate that fails outright needs no long run
+        short = Trial(study.cost, study.start, rate).run(ladder.SHORT_RUN)
+        if short.ends_higher or (rate > good.rate and good.ends_lower and not short.ends_lower):
+            return {ABOUT_RIGHT: _below(goal, good, steps, rate), TOO_LARGE: short}
 
     trial = Trial(study.cost, study.start, rate).run(good.steps)
     is_behind = ladder.is_behind(trial, good, goal)
-    if steps is None and trial.is_steady and not is_behind and not goal.is_at(trial.last[0]):
+    if steps is None and trial.is_steady and not is_behind and not ladder.has_ended(trial, goal):
         most = ladder.affordable_steps(study.cost)
-        trial.run(most, lambda each: goal.is_at(each.last[0]))
+        trial.run(most, lambda each: ladder.has_ended(each, goal))
 
     if trial.is_steady and not is_behind:
         return {ABOUT_RIGHT: trial}
@@ -75,11 +77,12 @@ def runs_around(goal: Goal, known: dict[str, Trial], steps: int | None) -> list[
     small = known.get(TOO_SMALL) or ladder.small_rate(goal, good)
     large = known.get(TOO_LARGE) or ladder.large_rate(goal, good, steps or ladder.SHORT_RUN)
     # With several valleys, descent may find a lower one than the default fit did.
-    lowest = min(goal.lowest, *(trial.costs[-1] for trial in (small, good, large) if trial))
+    ends = [trial.costs[-1] for trial in (small, good, large) if trial]
+    lowest = goal.without_rounding(min(goal.lowest, *ends))
 
     def described(label: str, trial: Trial, reason: str) -> Run:
         conclusion = sentences.conclusion(trial, goal, lowest, is_good=trial is good)
-        has_arrived = goal.is_at(trial.last[0]) and not trial.has_blown_up
+        has_arrived = goal.is_reached_by(trial)
         return Run(label, trial.rate, trial.history, reason, conclusion, has_arrived)
 
     runs = [described(ABOUT_RIGHT, good, sentences.why_it_works(good, goal))]

@@ -9,7 +9,7 @@ from neuron.fit.conditioning import Whitening
 from neuron.plot import ladder
 from neuron.plot.goal import Goal
 from neuron.plot.rates import ABOUT_RIGHT, Run, good_trial, runs_around, three_runs
-from neuron.plot.sentences import has_lowest_cost, is_at_rest, steps_in_words
+from neuron.plot.sentences import has_lowest_cost, steps_in_words
 from neuron.plot.study import Study
 from neuron.plot.trial import Trial
 from neuron.text import number, printable
@@ -52,20 +52,26 @@ def runs_that_arrive(
 ) -> tuple[list[Run], Scaling | None]:
     """The three runs, on scaled features if raw descent cannot arrive and that does better."""
     can_scale = study.is_one_neuron and study.objective.output in ("linear", "sigmoid")
-    if given is not None or not can_scale:
+    # For a lone parameter, scaling is the same as changing the rate.
+    if given is not None or not can_scale or len(study.start) == 1:
         return three_runs(study, steps, given), None
 
     raw_goal = Goal(study)
-    most = min(_REASONABLE_STEPS, ladder.affordable_steps(study.cost))
+    affordable = ladder.affordable_steps(study.cost)
+    most = min(_REASONABLE_STEPS, affordable)
     raw = ladder.good_rate(raw_goal, most, stop_on_arrival=True)
-    if raw_goal.is_at(raw.last[0]):
+    # Where many parameters fit equally well, it may rest on others than `study.best`.
+    is_as_good = raw.is_at_rest and has_lowest_cost(raw, raw_goal.lowest)
+    if raw_goal.is_reached_by(raw) or is_as_good:
         return _runs(raw_goal, raw, steps), None
 
     scaling = Scaling(study)
     goal = Goal(scaling.study, also=lambda theta: raw_goal.is_at(scaling.raw(theta)))
     scaled = good_trial(goal, None)
+    if raw.steps == most < min(_CLEARLY_QUICKER * scaled.steps, affordable):
+        raw = good_trial(raw_goal, None)  # to be fair, it gets a long run too
     if not _is_clearly_better(scaled, goal, raw, raw_goal):
-        return three_runs(study, steps), None
+        return _runs(raw_goal, raw, steps), None
     scaling.reason = _why_raw_fails(raw, raw_goal)
     return _runs(goal, scaled, steps), scaling
 
@@ -76,32 +82,24 @@ def _runs(goal: Goal, long_run: Trial, steps: int | None) -> list[Run]:
 
 
 def _is_clearly_better(scaled: Trial, goal: Goal, raw: Trial, raw_goal: Goal) -> bool:
-    """To be fair, the raw run is first taken further."""
+    if raw_goal.is_reached_by(raw):
+        return goal.is_reached_by(scaled) and _CLEARLY_QUICKER * scaled.steps <= raw.steps
     if not goal.exists:  # both fall without end, so only a gap that a plot shows counts
-        return ladder.is_far_behind(raw.run(scaled.steps), scaled)
-    if not goal.is_at(scaled.last[0]):
-        return ladder.is_behind(raw.run(scaled.steps), scaled, goal)
-    most = min(_CLEARLY_QUICKER * scaled.steps, ladder.affordable_steps(raw_goal.study.cost))
-    raw.run(most, lambda trial: raw_goal.is_at(trial.last[0]))
-    return not raw_goal.is_at(raw.last[0])
+        return ladder.is_far_behind(raw, scaled)
+    return goal.is_reached_by(scaled) or ladder.is_behind(raw, scaled, goal)
 
 
 def _why_raw_fails(raw: Trial, goal: Goal) -> str:
-    attempt = f"after {steps_in_words(raw.steps)} at the best rate, {number(raw.rate)},"
-    is_as_low = has_lowest_cost(raw, goal.lowest)
-    if is_as_low and is_at_rest(raw):
-        return (
-            f"On the raw features J is so flat in some direction that {attempt} descent is as low "
-            "as the default fit, but at other parameters."
-        )
     outcome = f"J is still {number(raw.costs[-1])}"
-    if is_as_low:
-        outcome = "the parameters are still on their way"
+    if goal.is_reached_by(raw):
+        outcome = "it has only just arrived"
+    elif has_lowest_cost(raw, goal.lowest):
+        outcome = "the parameters are still not the best ones"
     elif goal.exists:
-        outcome += f", where the lowest is {number(goal.lowest)}"
+        outcome += f", against a lowest J of {number(goal.lowest)}"
     return (
         f"On the raw features, where {_ranges(goal.study)}, no one rate suits every parameter: "
-        f"{attempt} {outcome}."
+        f"after {steps_in_words(raw.steps)} at the best rate, {number(raw.rate)}, {outcome}."
     )
 
 

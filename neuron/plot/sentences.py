@@ -4,15 +4,17 @@ from __future__ import annotations
 
 import math
 
+from neuron.data import Array
 from neuron.engine import NumericalError
 from neuron.fit.descent import steepest_curvature
 from neuron.plot.goal import Goal
+from neuron.plot.study import Study
 from neuron.plot.trial import Trial
-from neuron.text import number
+from neuron.text import DIGITS, number
 
 _ROUNDING = 1e-9  # as a share of a rate or of a cost
+_CRAWL = 0.2  # of what is left of the cost, taken off by one step
 _NARROW = 20  # times as curved across a valley as along it
-_LEVEL = 1e-9  # of the first slope
 
 
 def steps_in_words(count: float) -> str:
@@ -23,10 +25,9 @@ def why_it_crawls(trial: Trial, good: Trial) -> str:
     if not trial.ends_lower:
         return "The steps are so short that J hardly changes at all."
     needed = good.steps_to(trial.costs[-1])
-    verb = "takes" if needed == trial.steps else "needs just"
     return (
-        f"The steps are so short that it crawls: lr = {number(good.rate)} {verb} "
-        f"{steps_in_words(needed)} to get lower than this rate gets in {trial.steps:,}."
+        f"The steps are so short that it crawls: lr = {number(good.rate)} gets lower in "
+        f"{steps_in_words(needed)} than this rate does in {trial.steps:,}."
     )
 
 
@@ -42,8 +43,8 @@ def why_it_works(trial: Trial, goal: Goal) -> str:
 
 def why_it_fails(trial: Trial, goal: Goal) -> str:
     if trial.steps == 0:
-        return "The very first step is so long that J overflows, or has no value there."
-    limit = _stable_limit(goal)
+        return "The very first step is so long that J goes off any scale, or has no value there."
+    limit = _stable_limit(goal.study)
     if math.isclose(trial.rate, limit, rel_tol=_ROUNDING):
         return "Each step jumps across the valley to the same height, so it never settles."
     if trial.rate > limit and not trial.is_steady:
@@ -53,9 +54,10 @@ def why_it_fails(trial: Trial, goal: Goal) -> str:
         )
     total = steps_in_words(trial.steps)
     if trial.rises:
-        return f"The steps are so long that they overshoot: J rises in {len(trial.rises):,} of {total}."
+        rises = f"J rises in {len(trial.rises):,} of {total}"
+        return f"The steps are so long that they overshoot: {rises}."
     if trial.has_blown_up:
-        return "The steps are so long that J overflows, or has no value where they land."
+        return "The steps are so long that J goes off any scale, or has no value there."
     overshoots = sum(trial.slope_left(step) < 0 for step in range(1, trial.steps + 1))
     if overshoots > trial.steps / 2:
         return (
@@ -65,48 +67,44 @@ def why_it_fails(trial: Trial, goal: Goal) -> str:
     return "The steps are so long that they miss the way down which a smaller rate finds."
 
 
-def _stable_limit(goal: Goal) -> float:
+def _stable_limit(study: Study) -> float:
     """It is known where the cost is quadratic, and so curved alike everywhere."""
-    study = goal.study
-    steepest = _steepest(goal, None) if study.cost.replay.degree <= 2 else 0
+    steepest = _steepest(study, study.start) if study.cost.replay.degree <= 2 else 0
     return 2 / steepest if steepest > 0 else math.inf
 
 
-def _steepest(goal: Goal, trial: Trial | None) -> float:
-    """The curvature where the trial ended, or else at the start. It is 0 where it has no value."""
+def _steepest(study: Study, theta: Array) -> float:
+    """The curvature there, or 0 where it has no value."""
     try:
-        return steepest_curvature(goal.study.cost, trial.last[0] if trial else goal.study.start)
+        return steepest_curvature(study.cost, theta)
     except NumericalError:
         return 0.0
 
 
 def conclusion(trial: Trial, goal: Goal, lowest: float, is_good: bool) -> str:
-    first, last = number(trial.costs[0]), number(trial.costs[-1])
-    after = f"After {steps_in_words(trial.steps)}"
-    # Only a single bowl is known to have no lower place somewhere else.
-    the_lowest = "the lowest J" if goal.study.objective.is_convex else "the lowest J found"
-    if goal.is_at(trial.last[0]) and not trial.has_blown_up:
-        return f"{after} it has arrived: J = {last}, and the parameters are those of {the_lowest}."
-
-    course = f"{after}, J has gone from {first} to {last}"
-    if first == last:
-        course = f"{after}, J is still {last}"
-    if trial.has_blown_up:
-        course = f"{course}, and the next step blows up" if trial.steps else ""
-        course = course or f"It blows up in its first step, from J = {first}"
     if not goal.exists:
         return (
-            f"{course}. There is no minimum to arrive at: the classes are separable, wholly or in "
-            "part, so larger weights always cost less."
+            f"{_course(trial)}. There is no minimum to arrive at: the classes are separable, "
+            "wholly or in part, so larger weights always cost less."
         )
-    ending = f"{course}; {the_lowest} is {number(lowest)}."
+    # Only a single bowl is known to have no lower place somewhere else.
+    name = "the lowest J" if goal.study.objective.is_convex else "the lowest J found"
+    ending = f"{_course(trial)}, and {name} is {number(lowest)}."
+    if goal.is_reached_by(trial):
+        return f"{ending} It has arrived: its parameters are the best ones, to {DIGITS} digits."
     return f"{ending} {_why_not_there(trial, goal, lowest)}" if is_good else ending
 
 
-def is_at_rest(trial: Trial) -> bool:
-    """Whether all but nothing is left of any parameter's slope."""
-    first, last = (math.hypot(*point[1][1:]) for point in (trial.first, trial.last))
-    return last <= _LEVEL * first
+def _course(trial: Trial) -> str:
+    first, last = number(trial.costs[0]), number(trial.costs[-1])
+    steps = steps_in_words(trial.steps)
+    if trial.steps == 0:
+        return f"It blows up in its first step, from J = {first}"
+    if trial.has_blown_up:
+        return f"It blows up after {steps}, when J has gone from {first} to {last}"
+    if first == last:
+        return f"After {steps}, J is still {last}"
+    return f"After {steps}, J has gone from {first} to {last}"
 
 
 def has_lowest_cost(trial: Trial, lowest: float) -> bool:
@@ -117,16 +115,28 @@ def has_lowest_cost(trial: Trial, lowest: float) -> bool:
 
 def _why_not_there(trial: Trial, goal: Goal, lowest: float) -> str:
     if has_lowest_cost(trial, lowest):
-        return "Its parameters differ from those of the default fit, but J is as low."
-    distance = math.dist(trial.last[0], goal.study.best)
-    along = 2 * (trial.costs[-1] - goal.lowest) / distance / distance if distance else 0
-    narrowness = _steepest(goal, trial) / along if along > 0 else 0
-    if trial.ends_lower and max(_NARROW, trial.steps) < narrowness < math.inf:
-        times = number(float(f"{narrowness:.1g}"))
+        if trial.is_at_rest:
+            return (
+                "It has come to rest at other parameters than the default fit's, which do as well."
+            )
+        return f"J is as low as that, but the parameters are not the best ones to {DIGITS} digits."
+    if trial.is_at_rest or trial.costs[-1] >= trial.costs[-2]:
+        return "It has not arrived: the ground is too flat here for its steps to lower J."
+    narrowness = _narrowness(trial, goal)
+    is_crawling = trial.costs[-2] - trial.costs[-1] < _CRAWL * (trial.costs[-1] - lowest)
+    if is_crawling and max(_NARROW, trial.steps) < narrowness < math.inf:
+        times = number(float(f"{narrowness:.1g}"), digits=2)
         return (
             f"It has not arrived: J is about {times} times as curved across its valley as toward "
             "the lowest point, and a rate that is safe on the walls crawls along the floor."
         )
-    if is_at_rest(trial) or trial.costs[-1] >= trial.costs[-2]:
-        return "It has not arrived: the ground is too flat here for its steps to lower J."
     return "It has not arrived: J is still falling, so it needs more steps."
+
+
+def _narrowness(trial: Trial, goal: Goal) -> float:
+    """The steepest curvature at the run's end, over that of a parabola from there to the best."""
+    distance = math.dist(trial.last[0], goal.study.best)
+    height = trial.costs[-1] - goal.lowest
+    if height <= 0:
+        return 0.0
+    return _steepest(goal.study, trial.last[0]) * distance * distance / (2 * height)

@@ -32,9 +32,11 @@ class Study:
         self.model, self.loss = model, loss
         objective, self.classes = bind(model, X, y, loss)
         self.target_name = (column_names(y) or ["y"])[0]
-        self._adopt(objective)
+        self.set_objective(objective)
 
-    def _adopt(self, objective: Objective) -> None:
+    def set_objective(self, objective: Objective) -> None:
+        for cached in "best", "_span":
+            vars(self).pop(cached, None)
         self.objective = objective
         self.parameters, self.labels = objective.parameters, objective.labels
         self.start, self.width, self.rows = objective.start, objective.width, objective.rows
@@ -47,9 +49,7 @@ class Study:
         table = self.objective.table.copy(order="K")
         table[: self.width] = features
         other = copy(self)
-        for cached in "best", "_span":
-            vars(other).pop(cached, None)
-        other._adopt(replace(self.objective, table=table, names=names, start=start))
+        other.set_objective(replace(self.objective, table=table, names=names, start=start))
         return other
 
     @property

@@ -15,9 +15,13 @@ from neuron.fit.survey import is_lower
 
 _OFF_ANY_PLOT = 1e30  # times the first cost
 _SPECK = 1e-24  # of the first cost: a perfect fit's cost jitters below this
+_STILL = 1e-13  # a move, as a share of the parameter
+_ULP = np.finfo(float).eps
 
 
 class Trial:
+    """It holds only the start, until `run` takes some steps."""
+
     def __init__(self, cost: Objective, start: Array, rate: float) -> None:
         self.rate, self._cost = rate, cost
         self._path = descent(cost, lambda theta, gradient: theta - rate * gradient, start)
@@ -52,6 +56,13 @@ class Trial:
     def is_bouncing(self) -> bool:
         """Whether the cost still rises now and then in the second half of the run."""
         return bool(self.rises) and self.rises[-1] > self.steps / 2
+
+    @property
+    def is_at_rest(self) -> bool:
+        """Whether the last step left every parameter as it was, but for rounding."""
+        before, after = self.history.entry(max(self.steps - 1, 0))[0], self.last[0]
+        sizes = np.abs(after)
+        return bool((np.abs(after - before) <= _STILL * sizes + _ULP * sizes.max()).all())
 
     def steps_to(self, cost: float) -> float:
         """How many steps it took to get that low. Infinity if it never did."""

@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 from matplotlib.colors import to_hex
 from matplotlib.figure import Figure
+from matplotlib.font_manager import findSystemFonts
 from pytest import approx
 from support import HOUSES, XS, YS, D, values
 
@@ -37,7 +38,7 @@ def test_the_path_over_two_parameters():
     history = model.fit(*D, lr=0.1, steps=5)
     lines = labelled(plot_cost(model, *D, history))
     assert lines["steps"] == approx(np.array(history.parameters))
-    assert lines["lowest cost"][0] == approx([2, 1])
+    assert lines["lowest cost: 0"][0] == approx([2, 1])
     with pytest.raises(ValueError, match="one or two"):
         plot_cost(Neuron(2), [[1, 2]], [1])
 
@@ -117,3 +118,25 @@ def test_both_costs_of_a_validated_fit():
     lines = labelled(plot_history(history))
     assert lines["training"][:, 1] == approx(history.costs)
     assert lines["validation"][:, 1] == approx(history.validation_costs)
+
+
+def test_the_lowest_cost_of_one_parameter_is_marked():
+    lines = labelled(plot_cost(Neuron(bias=False), [1, 1], [1, 3]))
+    assert lines["lowest cost: 0.5"][0] == approx([2, 0.5])
+
+
+def test_each_rate_has_its_reason_and_an_unearned_one_has_no_panel():
+    assert "crawls" in plot_rates(Neuron(), XS, YS).axes[0].texts[0].get_text()
+    (axes,) = plot_rates(Neuron(w=-1, activation="relu"), XS, YS).axes
+    assert "no slope" in axes.texts[0].get_text()
+
+
+@pytest.mark.filterwarnings("error")  # matplotlib warns of each box that it draws
+@pytest.mark.parametrize("name", ["⌒ arc", "面积"])  # a font that comes with matplotlib has ⌒
+@pytest.mark.parametrize("suffix", ["png", "pdf", "svg"])
+def test_names_that_the_usual_font_lacks(name, suffix, caplog):
+    if name == "面积" and not any("CJK" in path for path in findSystemFonts()):
+        pytest.skip("no Chinese font is installed")
+    plot_fit(Neuron(), pd.Series(XS, name=name), YS, path=f"fit.{suffix}")
+    plot_fit(Layer(3, 2, activation="softmax"), np.eye(3), [name, "b", "b"], path=f"c.{suffix}")
+    assert "findfont" not in caplog.text
