@@ -6,13 +6,14 @@ A sample of the rows suggests a rate. Only its run on all the rows can confirm i
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import count, islice
 
 import numpy as np
 
 from neuron.fit.objective import Objective
 from neuron.plot.goal import Goal
+from neuron.plot.study import Study
 from neuron.plot.trial import Trial
 from neuron.text import number
 
@@ -34,9 +35,10 @@ _TIE = 1e-12  # of the fall in cost, which is the square of six digits in the pa
 _GENTLE = 0.5  # of the slope: a step that leaves more is far from overshooting
 _FAR_BEHIND = 0.05  # of the fall in cost
 _MUCH_SLOWER = 5  # times the steps
-_FEWEST_TRIES = 2
 _MOST_OF_THE_FALL = 0.9
 _CRAWLS, _MOST_CRAWLS = 10, 6  # times less than a good rate, and how often to divide by that
+_GLANCE = 20  # steps, in which a rate that is too large gives itself away
+_MOST_TRIES, _LEAP = 3, 5  # whole runs at such rates, and the least factor between two
 
 
 def affordable_steps(cost: Objective) -> int:
@@ -150,17 +152,24 @@ def large_rate(goal: Goal, good: Trial, steps: int) -> Trial | None:
     def fails(trial: Trial) -> bool:
         return trial.ends_higher or (trial.is_bouncing and is_far_behind(trial, good))
 
-    glance = min(steps, 2 * SHORT_RUN)
     for sign_of_failure in ends_higher, fails:
-        rates = islice(_rungs(good.rate, 1), _MOST_RUNGS_UP)
-        looks = (Trial(study.sample, study.start, rate).run(glance) for rate in rates)
-        for look in islice(filter(sign_of_failure, looks), _most_tries(study.cost, steps)):
-            trial = Trial(study.cost, study.start, look.rate).run(steps)
+        rate = good.rate
+        for _ in range(_MOST_TRIES):
+            suspect = _first_above(rate, study, min(steps, _GLANCE), sign_of_failure)
+            if suspect is None:
+                break
+            trial = Trial(study.cost, study.start, suspect).run(steps)
             if fails(trial):
                 return trial
+            rate = _LEAP * suspect  # it recovered, and whole runs are too costly to try each rung
     return None
 
 
-def _most_tries(cost: Objective, steps: int) -> int:
-    """A run that starts badly may yet recover, and a long one is costly to try."""
-    return max(_FEWEST_TRIES, affordable_steps(cost) // steps)
+def _first_above(
+    rate: float, study: Study, steps: int, test: Callable[[Trial], bool]
+) -> float | None:
+    """The next round rate whose run on a sample passes the test."""
+    for rung in islice(_rungs(rate, 1), _MOST_RUNGS_UP):
+        if test(Trial(study.sample, study.start, rung).run(steps)):
+            return rung
+    return None

@@ -55,7 +55,9 @@ def why_it_fails(trial: Trial, goal: Goal) -> str:
     total = steps_in_words(trial.steps)
     if trial.rises:
         rises = f"J rises in {len(trial.rises):,} of {total}"
-        return f"The steps are so long that they overshoot: {rises}."
+        if trial.is_bouncing or trial.has_blown_up or not trial.ends_lower:
+            return f"The steps are so long that they overshoot: {rises}."
+        return f"The early steps are so long that they overshoot: {rises}, before it calms down."
     if trial.has_blown_up:
         return "The steps are so long that J goes off any scale, or has no value there."
     overshoots = sum(trial.slope_left(step) < 0 for step in range(1, trial.steps + 1))

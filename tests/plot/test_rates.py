@@ -123,12 +123,12 @@ def test_scaling_keeps_the_start(bias):
     study = Study(Neuron(3, w=[1, -2, 3], b=5 * bias, bias=bias), HOMES, PRICES)
     scaling = Scaling(study)
     scaled = scaling.study
-    assert scaled.objective.features.T == approx((HOMES - scaling.means) / scaling.spreads)
+    assert np.allclose(scaled.objective.features.T, (HOMES - scaling.means) / scaling.spreads)
     assert scaled.cost(scaled.start)[0] == approx(study.cost(study.start)[0])
     assert scaling.raw(scaled.start) == approx(study.start)
     assert scaling.means.any() == bias
     assert all(name.endswith("′") for name in scaled.feature_names)
-    assert study.objective.features.T == approx(HOMES)
+    assert np.array_equal(study.objective.features.T, HOMES)
 
 
 def test_a_given_rate_or_a_single_row_is_not_scaled():
