@@ -59,7 +59,8 @@ def player(deck: Deck, title: str, theme: str = "light", aside: Aside | None = N
 def in_a_frame(page: str, picture_height: float) -> str:
     """For a notebook. The frame keeps its keys and its style from those of other cells."""
     height = min(picture_height, _TALLEST_IN_A_NOTEBOOK) + _PANEL_HEIGHT
-    look = f'sandbox="allow-scripts allow-forms" style="width: 100%; height: {height:.0f}px; border: 0"'
+    style = f"width: 100%; height: {height:.0f}px; border: 0"
+    look = f'sandbox="allow-scripts allow-forms" style="{style}"'
     return f'<iframe title="Slides" {look} srcdoc="{html.escape(page)}"></iframe>'
 
 

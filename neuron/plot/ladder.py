@@ -6,13 +6,14 @@ A sample of the rows suggests a rate. Only its run on all the rows can confirm i
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import count, islice
 
 import numpy as np
 
 from neuron.fit.objective import Objective
 from neuron.plot.goal import Goal
+from neuron.plot.study import Study
 from neuron.plot.trial import Trial
 from neuron.text import number
 
@@ -36,6 +37,8 @@ _FAR_BEHIND = 0.05  # of the fall in cost
 _MUCH_SLOWER = 5  # times the steps
 _MOST_OF_THE_FALL = 0.9
 _CRAWLS, _MOST_CRAWLS = 10, 6  # times less than a good rate, and how often to divide by that
+_GLANCE = 20  # steps, in which a rate that is too large gives itself away
+_MOST_TRIES, _LEAP = 3, 5  # whole runs at such rates, and the least factor between two
 
 
 def affordable_steps(cost: Objective) -> int:
@@ -55,12 +58,17 @@ def _rungs(rate: float, direction: int) -> Iterator[float]:
                 yield rung
 
 
+def has_ended(trial: Trial, goal: Goal) -> bool:
+    """Whether more steps are pointless: it has arrived, or come to rest somewhere else."""
+    return goal.is_reached_by(trial) or trial.is_at_rest
+
+
 def good_rate(goal: Goal, steps: int, stop_on_arrival: bool, below: float = math.inf) -> Trial:
     """The run that gets lowest, of those in which the cost never rises."""
     study = goal.study
 
     def is_over(trial: Trial) -> bool:
-        return not trial.is_steady or (stop_on_arrival and goal.is_at(trial.last[0]))
+        return not trial.is_steady or (stop_on_arrival and has_ended(trial, goal))
 
     suggested = _best_on_a_sample(goal, steps, below)
     for rate in [suggested, *islice(_rungs(suggested, -1), _MOST_RUNGS_DOWN)]:
@@ -135,22 +143,33 @@ def small_rate(goal: Goal, good: Trial) -> Trial | None:
 
 
 def large_rate(goal: Goal, good: Trial, steps: int) -> Trial | None:
-    """A run that ends higher than it began or, failing that, one that keeps bouncing."""
+    """A run that ends higher than it began or, failing that, keeps bouncing and falls behind."""
     study = goal.study
-    rates = list(islice(_rungs(good.rate, 1), _MOST_RUNGS_UP))
-    for has_failed in _ends_higher, _ends_higher_or_bounces:
-        for rate in rates:
-            if not has_failed(Trial(study.sample, study.start, rate).run(min(steps, SHORT_RUN))):
-                continue
-            trial = Trial(study.cost, study.start, rate).run(steps)
-            if _ends_higher_or_bounces(trial):
+
+    def ends_higher(trial: Trial) -> bool:
+        return trial.ends_higher
+
+    def fails(trial: Trial) -> bool:
+        return trial.ends_higher or (trial.is_bouncing and is_far_behind(trial, good))
+
+    for sign_of_failure in ends_higher, fails:
+        rate = good.rate
+        for _ in range(_MOST_TRIES):
+            suspect = _first_above(rate, study, min(steps, _GLANCE), sign_of_failure)
+            if suspect is None:
+                break
+            trial = Trial(study.cost, study.start, suspect).run(steps)
+            if fails(trial):
                 return trial
+            rate = _LEAP * suspect  # it recovered, and whole runs are too costly to try each rung
     return None
 
 
-def _ends_higher(trial: Trial) -> bool:
-    return trial.ends_higher
-
-
-def _ends_higher_or_bounces(trial: Trial) -> bool:
-    return trial.ends_higher or trial.is_bouncing
+def _first_above(
+    rate: float, study: Study, steps: int, test: Callable[[Trial], bool]
+) -> float | None:
+    """The next round rate whose run on a sample passes the test."""
+    for rung in islice(_rungs(rate, 1), _MOST_RUNGS_UP):
+        if test(Trial(study.sample, study.start, rung).run(steps)):
+            return rung
+    return None

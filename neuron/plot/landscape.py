@@ -8,6 +8,7 @@ from matplotlib.axes import Axes
 from neuron import style
 from neuron.data import Array
 from neuron.plot.figures import label_axes
+from neuron.plot.goal import Goal
 from neuron.plot.study import Study
 from neuron.text import number
 
@@ -18,6 +19,7 @@ _GRID_SIZE = 61  # points along each side of a contour plot
 _NEGLIGIBLE = 1e-6  # a distance from the minimum, as a share of the parameter's size
 _CURVE_ZOOM_OUT = 1.2  # so that the farthest step is not on the edge
 _CONTOUR_MARGIN = 0.25  # the same, as a share of the reach
+_ABOVE_THE_MEDIAN = 10  # times: a corner where the cost explodes must not get all the contours
 _TANGENT_SHARE = 1 / 3  # of the plot's width
 # Shares of the way from the lowest cost to the highest. Near a minimum the cost grows as the
 # square of the distance, so squares give evenly spaced rings.
@@ -30,6 +32,13 @@ def draw_landscape(axes: Axes, study: Study, steps: Array) -> None:
         _draw_curve(axes, study, steps)
     else:
         _draw_contours(axes, study, steps)
+    _mark_lowest(axes, study)
+
+
+def _mark_lowest(axes: Axes, study: Study) -> None:
+    goal = Goal(study)
+    place = [study.best[0], goal.lowest] if len(study.best) == 1 else study.best
+    axes.plot(*place, "*", color=style.THIRD, markersize=14, label=goal.label)
 
 
 def _reach(steps: Array, best: Array) -> Array:
@@ -51,14 +60,15 @@ def _draw_contours(axes: Axes, study: Study, steps: Array) -> None:
     xs, ys = _contour_grid(steps, study.best)
     points = np.column_stack([xs.ravel(), ys.ravel()])
     costs = study.costs_over(points).reshape(xs.shape)
-    lowest, highest = np.nanmin(costs), np.nanmax(costs)
+    lowest = np.nanmin(costs)
+    highest = min(np.nanmax(costs), lowest + _ABOVE_THE_MEDIAN * (np.nanmedian(costs) - lowest))
     if highest > lowest:  # a flat cost has no contours
         levels = lowest + (highest - lowest) * _CONTOUR_HEIGHTS
         contours = axes.contour(xs, ys, costs, levels, colors=style.VALUE, linewidths=1)
         every_other = levels[1::2]
-        for text in axes.clabel(contours, every_other, fmt=_contour_label, fontsize=9, zorder=3):
+        labels = axes.clabel(contours, every_other, fmt=_contour_label, fontsize="small", zorder=3)
+        for text in labels:
             text.set_bbox({"color": "white", "pad": 1})  # the path may run under it
-    axes.plot(*study.best, "*", color=style.THIRD, markersize=14, label="lowest cost")
     label_axes(axes, *study.labels)
 
 

@@ -43,7 +43,7 @@ def test_the_steps_arrive_at_the_printed_equation(options, capsys):
     frames, equation = chosen_run(), capsys.readouterr().out.splitlines()[0]
     assert frames[-1]["caption"].endswith(equation)
     assert "year′ = (year − 19" in frames[2]["caption"]
-    assert "lowest: J = " in Path("lesson.html").read_text("utf-8")
+    assert "lowest cost: " in Path("lesson.html").read_text("utf-8")
 
 
 def test_a_report_has_the_warnings_and_a_run_that_blows_up(capsys):
@@ -92,7 +92,7 @@ def test_an_update_gives_the_next_values_unless_a_leap_says_otherwise():
         if frame["phase"] == "update":
             reached, expected = reached + 1, [parts["new0"], parts["new1"]]
     assert reached > 100
-    assert "it has arrived" in frames[-1]["caption"]
+    assert "It has arrived" in frames[-1]["caption"]
 
 
 def test_two_parameters_never_share_a_name():

@@ -148,11 +148,12 @@ def test_practice_marking_and_the_slides(visit, server, size):
 
     # The link is caught, since a browser would put the download in the user's own folder.
     page.evaluate("() => { URL.createObjectURL = (blob) => { window.saved = blob; return '' } }")
-    page.evaluate("() => { HTMLAnchorElement.prototype.click = () => {} }")
+    page.evaluate(
+        "() => { HTMLAnchorElement.prototype.click = () => document.body.isSaved = true }"
+    )
     page.click("#download")
-    expect(page.locator("#error")).to_be_empty()
-    wait = "async () => { while (!window.saved) await new Promise(r => setTimeout(r, 20)); return saved.text() }"
-    Path("s.html").write_text(page.evaluate(wait), "utf-8")
+    expect(page.locator("body")).to_have_js_property("isSaved", True)
+    Path("s.html").write_text(page.evaluate("saved.text()"), "utf-8")
 
     page.click("[data-level=medium]")
     expect(page.locator("#formula")).not_to_have_value("(w*x)^2")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import warnings
+from typing import Any
 
 import matplotlib
 import numpy as np
@@ -14,19 +15,23 @@ from neuron import style
 from neuron.data import Array
 from neuron.fit.history import History
 from neuron.plot.figures import as_bytes, figure_of, label_steps, legend_above, new_axes
+from neuron.plot.goal import Goal
 from neuron.plot.landscape import MOST_PARAMETERS, draw_landscape
 from neuron.plot.predictions import draw_data
-from neuron.plot.rates import Run
+from neuron.plot.rates import TOO_LARGE, Run
 from neuron.plot.scaling import Scaling
 from neuron.plot.study import Study
-from neuron.text import number
 
 _WIDTH, _HEIGHT = 320, 260  # points, the unit of matplotlib's SVG
 _POINTS_PER_INCH = 72
 _SIZE_IN_INCHES = (_WIDTH / _POINTS_PER_INCH, _HEIGHT / _POINTS_PER_INCH)
 _FONT_SIZE = 12.5  # on a phone a point is about a pixel
 # Text stays text, so that the browser finds a font for any script.
-_SETTINGS = {"svg.fonttype": "none", "font.size": _FONT_SIZE, "svg.hashsalt": "neuron"}
+_SETTINGS: dict[Any, object] = {
+    "svg.fonttype": "none",
+    "font.size": _FONT_SIZE,
+    "svg.hashsalt": "neuron",
+}
 _MOST_POINTS = 150
 _POINTS_OF_A_TRAIL = 40
 _LONG_RUN = 50  # steps: past that, they go on a log scale
@@ -74,7 +79,7 @@ class Chart:
         across, upward = shares
         x = self._left + across * self._width
         y = self._top + (1 - upward) * self._height
-        return f"{x:.0f} {y:.0f}"
+        return f"{x:.1f} {y:.1f}"
 
     def line(self, points: Array) -> str:
         """An SVG path: Move to the first point, then a Line to each of the others."""
@@ -119,7 +124,7 @@ class Charts:
         """What moves, as it stands after that many steps."""
         trail = _trail(history, step)
         paths = {"cost-line": self.cost.line(trail), "cost-dots": self.cost.dots(trail[-1:])}
-        theta = np.array(history.parameters[step])
+        theta, _ = history.entry(step)
         fit_points = self._fit_points(self._scaling.raw(theta) if self._scaling else theta)
         if self._study.width == 1:
             paths["fit-line"] = self.fit.line(fit_points)
@@ -132,7 +137,7 @@ def _cost_chart(study: Study, runs: list[Run]) -> Chart:
     """The cost over the parameters or, if there are too many, over the steps."""
     axes = new_axes(_SIZE_IN_INCHES)
     if len(study.start) <= MOST_PARAMETERS:
-        ends = [_STEPS_OF_BLOW_UP if run.label == "too large" else None for run in runs]
+        ends = [_STEPS_OF_BLOW_UP if run.label == TOO_LARGE else None for run in runs]
         in_view = [study.path_of(run.history)[:end] for run, end in zip(runs, ends)]
         draw_landscape(axes, study, np.vstack(in_view))
     else:
@@ -142,8 +147,9 @@ def _cost_chart(study: Study, runs: list[Run]) -> Chart:
 
 
 def _draw_steps_axes(axes: Axes, study: Study, runs: list[Run]) -> None:
-    first, lowest = runs[0].history.costs[0], study.cost(study.best)[0]
-    axes.axhline(lowest, linestyle="--", color=style.THIRD, label=f"lowest: J = {number(lowest)}")
+    goal = Goal(study)
+    first, lowest = runs[0].history.costs[0], goal.lowest
+    axes.axhline(lowest, linestyle="--", color=style.THIRD, label=goal.label)
     label_steps(axes)
     count = max(len(run.history.costs) for run in runs)
     if count > _LONG_RUN:
@@ -157,7 +163,7 @@ def _draw_steps_axes(axes: Axes, study: Study, runs: list[Run]) -> None:
 def _trail(history: History, last: int) -> Array:
     """Where the steps up to `last` lie on the cost's chart: all the first, and ever fewer."""
     steps = np.unique(np.geomspace(1, last + 1, _POINTS_OF_A_TRAIL).round().astype(int) - 1)
-    thetas = np.array([history.parameters[step] for step in steps])
+    thetas = np.array([history.entry(step)[0] for step in steps])
     costs = np.array([history.costs[step] for step in steps])
     if thetas.shape[1] == 1:
         return np.column_stack([thetas, costs])

@@ -4,8 +4,6 @@ from __future__ import annotations
 
 from functools import partial
 
-import numpy as np
-
 from neuron.data import Array
 from neuron.engine import Value, dot
 from neuron.engine.core import sub
@@ -67,8 +65,8 @@ class Graphs:
             moved = sum(slope != 0 for node, slope in slopes.items() if node.op is None)
             return moved, sum(number not in (0, 1) for number in self._numbers(row))
 
-        rows = np.linspace(0, self._study.rows - 1, _ROWS_TO_CHOOSE_FROM).astype(int)
-        return max(dict.fromkeys(rows.tolist()), key=liveliness)
+        stride = 1 + self._study.rows // _ROWS_TO_CHOOSE_FROM
+        return max(range(0, self._study.rows, stride), key=liveliness)
 
     def _named_loss(self, row: int) -> Graph:
         """The row's data goes by the names of its columns, and the steps by the usual letters."""

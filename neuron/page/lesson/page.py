@@ -20,7 +20,7 @@ from neuron.page.lesson.passes import MOST_LISTED, Passes, steps_to_show
 from neuron.page.lesson.sheets import Placed, lay_out
 from neuron.page.lesson.words import ending, openings, parameter_names
 from neuron.page.player import Aside, Deck, as_json, player, read
-from neuron.plot.rates import Run
+from neuron.plot.rates import ABOUT_RIGHT, Run
 from neuron.plot.scaling import Scaling, runs_that_arrive
 from neuron.plot.study import Study
 from neuron.text import number, printable
@@ -78,12 +78,12 @@ class _Lesson:
             each.frames(first, worked, ending(self._raw, self._scaling, run, self._graphs.names))
             for each, run in zip(passes, self._runs)
         ]
-        is_wanted = [run.rate == lr if lr else run.label == "about right" for run in self._runs]
+        is_wanted = [run.rate == lr if lr else run.label == ABOUT_RIGHT for run in self._runs]
         return Deck(pictures, runs, chosen=int(np.argmax(is_wanted)))
 
     def _passes(self, runs: list[Run], shown: list[list[int]]) -> tuple[list[str], list[Passes]]:
         outlines = [
-            {step: self._graphs.outline(run.history.parameters[step]) for step in steps}
+            {step: self._graphs.outline(run.history.entry(step)[0]) for step in steps}
             for run, steps in zip(runs, shown)
         ]
         pictures, placed = lay_out((o for own in outlines for o in own.values()), self._notes())

@@ -66,4 +66,4 @@ def parameter_names(study: Study, scaling: Scaling | None, names: list[str]) -> 
 
 def _lone_neuron(study: Study) -> Neuron | None:
     model = study.model
-    return model if isinstance(model, Neuron) and model.neurons_by_layer() else None
+    return model if isinstance(model, Neuron) and study.is_one_neuron else None
