@@ -42,12 +42,12 @@ def compare(graph: Graph, leaves: list[Value], stored: bool) -> tuple[bool, str]
     return not wrong, "\n  ".join(lines)
 
 
-def slope_of(graph: Graph, node: Value) -> str:
-    """∂J/∂w. A node with no label goes by its number."""
+def slope_of(graph: Graph, node: Value, name: str = "") -> str:
+    """∂J/∂w. A node with no label goes by `name`, or else by its number."""
     names = graph.derived(_names)
     output = names.get(graph.root, "J")
-    if node in names:
-        return SYMBOLS.partial(output, names[node]).text
+    if name or node in names:
+        return SYMBOLS.partial(output, name or names[node]).text
     return printable(f"∂{output}/∂({number(graph.numbers[node])})")
 
 

@@ -16,7 +16,7 @@ def inputs_of(node: Value, numbers: Mapping[Value, float]) -> list[float]:
 
 
 def result_at(op: Op, inputs: Sequence[float]) -> float:
-    if not all(map(math.isfinite, inputs)):
+    if any(map(math.isnan, inputs)):  # but 1 / ∞ is 0, as sech(1000) needs
         return math.nan
     try:
         return float(op.forward(*inputs))

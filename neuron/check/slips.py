@@ -14,19 +14,18 @@ INNER = "an inner derivative is missing: the chain rule multiplies by that of ev
 PATH = "a path is missed: {} is used more than once, and every use adds a share"
 Slip = tuple[str, object]  # what went wrong, and where
 
-ROUNDING = 1e-14  # of a short calculation, as a share of its largest part
 _NEAR_THE_OUTPUT = 8  # operations
 _MOST_SINGLE_PLACES = 500  # nodes in which a slip is looked for on its own
 
 
-def slips(graph: Graph, leaf: Value) -> tuple[dict[Slip, float], float]:
-    """What each slip would make of the leaf's gradient, and how much of it may be rounding."""
+def slips(graph: Graph, leaf: Value) -> dict[Slip, float]:
+    """What each slip would make of the leaf's gradient."""
     truth = graph.gradients[leaf]
     found: dict[Slip, float] = {(SIGN, 0): -truth, (HALF, 0): truth / 2, (DOUBLE, 0): truth * 2}
     found |= {(MEAN, where): truth * count for where, count in _row_counts(graph).items()}
-    lost, rounding = _lost_shares(graph, leaf)
+    lost = _lost_shares(graph, leaf)
     found |= {slip: truth - lost[slip] for slip in sorted(lost, key=lambda slip: slip[0])}
-    return found, rounding
+    return found
 
 
 def _row_counts(graph: Graph) -> dict[object, float]:
@@ -50,7 +49,7 @@ def _divisors(node: Value) -> list[float]:
     return []
 
 
-def _lost_shares(graph: Graph, leaf: Value) -> tuple[dict[Slip, float], float]:
+def _lost_shares(graph: Graph, leaf: Value) -> dict[Slip, float]:
     """How much of the gradient each slip in the chain rule loses.
 
     The paths through one arrow give: the gradient above it · its local derivative · the
@@ -58,7 +57,6 @@ def _lost_shares(graph: Graph, leaf: Value) -> tuple[dict[Slip, float], float]:
     """
     below = {leaf: 1.0}
     lost = defaultdict[Slip, float](float)
-    rounding = 0.0
     for index, node in enumerate(reversed(graph.inner)):
         above = graph.gradients[node]
         for position, (source, local) in enumerate(graph.arrows(node)):
@@ -66,7 +64,6 @@ def _lost_shares(graph: Graph, leaf: Value) -> tuple[dict[Slip, float], float]:
                 continue
             below[node] = below.get(node, 0.0) + local * below[source]
             share = above * local * below[source]
-            rounding += ROUNDING * abs(share)
             in_every_row = graph.shapes[node], position
             in_one_place = min(index, _MOST_SINGLE_PLACES), position, "once"
             for where in in_every_row, in_one_place:
@@ -74,4 +71,4 @@ def _lost_shares(graph: Graph, leaf: Value) -> tuple[dict[Slip, float], float]:
                 lost[INNER, (where, "all below")] += share - above * local
                 if graph.uses[source] > 1:
                     lost[PATH.format(source.label or "a part of the formula"), where] += share
-    return lost, rounding
+    return lost

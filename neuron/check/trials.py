@@ -4,134 +4,183 @@ from __future__ import annotations
 
 import math
 import random
-import re
-from collections import Counter
-from collections.abc import Iterator
-from decimal import Decimal
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
-from neuron.check.slips import ROUNDING, Slip, slips
+from neuron.check.answers import Answer
+from neuron.check.kinks import points_beside_kinks
+from neuron.check.noise import gradient_noise, has_kink, value_noise
+from neuron.check.points import scattered_points
+from neuron.check.probing import Numbers, run_forward
+from neuron.check.tolerance import tolerances
 from neuron.engine import NumericalError, Value
-from neuron.engine.core import walk
-from neuron.engine.graph import Graph
-from neuron.engine.unknowns import Unknown
-from neuron.formula.parser import parse
+from neuron.engine.graph import Graph, sources, walk_all
 
-_POINTS, _POINTS_WITH_KINKS = 12, 36
-_MOST_ATTEMPTS = 600  # since many points may lie outside the domain
-_ALLOWED = 1e-7  # as a share of the answer
-_THREE_DIGITS = 0.005
-_NEARBY, _NEAR_ZERO = 0.3, 2.0  # a share of the number itself, and a plain distance
+_SCATTERED = 12  # points, the graph's own among them
+_MOST_ATTEMPTS, _MOST_BESIDE_KINKS = 600, 200  # points, in a small graph
+_MOST_WORK = 30_000  # points times nodes, for either kind
+_ALLOWED = 1e-7  # in a formula, as a share of the gradient
+_NOISE_MARGIN = 8
+_OFF_A_KINK = 1e-9  # a move, as a share of a number
+_SATURATED = 1e-9  # a slope this small may come from a sigmoid that has rounded to 1
+_ENOUGH_MISSES = 3  # to tell what went wrong
+
+
+class Question(NamedTuple):
+    graph: Graph
+    node: Value
+    slope: str  # how to write its gradient
+    free: Sequence[Value]  # the leaves whose numbers were not given, but made up
 
 
 class Trial(NamedTuple):
-    point: dict[Value, float]
-    truth: float
+    point: Numbers
+    graph: Graph  # computed at that point
+    node: Value  # of that graph
     answer: float
     tolerance: float
-    slips: dict[Slip, float]  # the answer that each slip would give here
+    is_doubtful: bool = False  # it misses, but on a kink or at the limits of a float
+
+    @property
+    def truth(self) -> float:
+        return self.graph.gradients[self.node]
+
+    @property
+    def is_right(self) -> bool:
+        return self.matches(self.truth)
+
+    @property
+    def confirms(self) -> bool:
+        """Whether it is right where that means something: 0 is the gradient of much."""
+        return self.is_right and self.tolerance < abs(self.truth)
 
     def matches(self, expected: float) -> bool:
         return abs(self.answer - expected) <= self.tolerance
 
 
-class Answer:
-    """A number, a Value or a text, as a function of the graph's nodes."""
-
-    def __init__(self, graph: Graph, given: float | Value | str) -> None:
-        labels = Counter(node.label for node in graph.nodes)
-        self._named = {n.label: n for n in graph.numbers if n.label and labels[n.label] == 1}
-        self._operations = {node.op for node in graph.inner if node.op}
-        self._given: str | Graph
-        if isinstance(given, str):
-            self._given = re.sub(r"^\s*([d∂][^=;]*/[^=;]*)?=", "", given)  # as in "dJ/dw = ..."
-            blanks: dict[str, Value] = {name: Unknown(name) for name in self._named}
-            nodes = walk(parse(self._given, blanks, operations=self._operations))
-            leaves = [node for node in nodes if node.op is None]
-        else:
-            self._given = Graph(given if isinstance(given, Value) else Value(given))
-            leaves = self._given.leaves
-        self.mentions = {self._meant(leaf) for leaf in leaves} & graph.numbers.keys()
-
-    def _meant(self, leaf: Value) -> Value:
-        return self._named.get(leaf.label, leaf)
-
-    def at(self, copies: dict[Value, Value]) -> Value:
-        """The answer, where each node of the graph has the number of its copy."""
-        if isinstance(self._given, str):
-            known = {name: Value(copies[node].data) for name, node in self._named.items()}
-            return parse(self._given, known, operations=self._operations)
-        point = {leaf: self._given.numbers[leaf] for leaf in self._given.leaves}
-        for leaf in point:
-            if self._meant(leaf) in copies:
-                point[leaf] = copies[self._meant(leaf)].data
-        return self._given.rebuild(point)[self._given.root]
+def moving_leaves(question: Question, answer: Answer) -> list[Value]:
+    """Those that count as variables. A leaf with no label is data, unless it is talked about."""
+    if not answer.mentions:
+        return list(question.free)
+    graph, named = question.graph, {question.node, *answer.mentions}
+    leaves = [leaf for leaf in graph.leaves if leaf.label or leaf in named]
+    behind = set(walk_all(list(answer.mentions)))
+    return leaves or [leaf for leaf in graph.leaves if leaf in behind]
 
 
-def has_kinks(graph: Graph) -> bool:
-    return any(node.op and node.op.is_piecewise for node in graph.inner)
+def try_answer(question: Question, answer: Answer) -> list[Trial]:
+    """The trials that count. The answer is right if all of them are."""
+    graph, node = question.graph, question.node
+    start = {leaf: graph.numbers[leaf] for leaf in graph.leaves}
+    moving = moving_leaves(question, answer)
+    if not answer.mentions:
+        number = run_forward(answer.nodes, start)[answer.root]
+        first = Trial(start, graph, node, number, graph.derived(tolerances)[node])
+        if not moving:
+            return [first]
+        if first.is_right:  # 0.333 stands for 1/3, which must then be the gradient everywhere
+            exact = Answer(graph, first.truth, {})
+            tried = _try_everywhere(question, exact, start, moving)
+            return tried if all(each.is_right for each in tried) else _as_typed(tried, first)
+    return _try_everywhere(question, answer, start, moving)
 
 
-def try_answer(graph: Graph, leaf: Value, answer: Answer, moving: list[Value]) -> list[Trial]:
-    """One trial at the graph's own numbers, and more with the `moving` leaves moved."""
-    start = {each: graph.numbers[each] for each in graph.leaves}
-    first = _trial(graph, leaf, answer, start, may_be_rounded=not moving)
+def _as_typed(tried: list[Trial], first: Trial) -> list[Trial]:
+    """With the learner's own number where it misses, unless it happens to be exact there."""
+    retried = [each._replace(answer=first.answer) for each in tried]
+    return [old if old.is_right or new.is_right else new for old, new in zip(tried, retried)]
+
+
+def _try_everywhere(
+    question: Question, answer: Answer, start: Numbers, moving: list[Value]
+) -> list[Trial]:
+    affordable = max(_SCATTERED, _MOST_WORK // len(answer.nodes))
+    tried = list(_trials(question, answer, [start]))
     if not moving:
-        return [first]
-    count = _POINTS_WITH_KINKS if has_kinks(graph) else _POINTS
-    others = list(islice(_moved_trials(graph, leaf, answer, moving), count - 1))
-    if len(others) > 1 and math.isnan(first.answer):
-        return others  # a right formula may have no value at a special point, as aᵇ·ln(a) at 0
-    return [first, *others]
+        return tried
+    scattered = islice(scattered_points(start, moving), min(_MOST_ATTEMPTS, 4 * affordable))
+    tried += islice(_trials(question, answer, scattered), _SCATTERED - 1)
+    beside_kinks = points_beside_kinks(answer.nodes, question.graph.root, start, moving)
+    misses = sum(map(_is_a_clear_miss, tried))
+    for trial in _trials(
+        question, answer, islice(beside_kinks, min(_MOST_BESIDE_KINKS, affordable))
+    ):
+        tried.append(trial)
+        misses += _is_a_clear_miss(trial)
+        if misses >= _ENOUGH_MISSES:
+            break
+    return _those_that_count(tried)
 
 
-def _moved_trials(
-    graph: Graph, leaf: Value, answer: Answer, moving: list[Value]
-) -> Iterator[Trial]:
-    dice, start = random.Random(0), {each: graph.numbers[each] for each in graph.leaves}
-    far = [_beyond_every_kink(graph)] * 3 if has_kinks(graph) else []  # half of all the points
-    for turn in range(_MOST_ATTEMPTS):
-        point = start | {each: _move(start[each], turn, dice, far) for each in moving}
+def _is_a_clear_miss(trial: Trial) -> bool:
+    return not trial.is_right and not trial.is_doubtful
+
+
+def _those_that_count(tried: list[Trial]) -> list[Trial]:
+    """An answer gets the benefit of the doubt, unless doubt is nearly all that speaks for it."""
+    clear = [trial for trial in tried if not trial.is_doubtful]
+    if any(trial.confirms for trial in clear) or any(map(_is_a_clear_miss, clear)):
+        return clear
+    is_mostly_clear = len(clear) > 3 * (len(tried) - len(clear))
+    return clear if is_mostly_clear else tried
+
+
+def _trials(question: Question, answer: Answer, points: Iterable[Numbers]) -> Iterator[Trial]:
+    moving = moving_leaves(question, answer)
+    for point in points:
         try:
-            yield _trial(graph, leaf, answer, point, may_be_rounded=False)
+            trial = _trial(question, answer, point, moving)
         except NumericalError:  # outside the domain
             continue
+        if math.isfinite(trial.truth):
+            yield trial
 
 
-def _beyond_every_kink(graph: Graph) -> float:
-    """A kink usually lies at one of the graph's plain numbers, so go four times as far."""
-    plain = [abs(e) for node in graph.inner for e in node.inputs if not isinstance(e, Value)]
-    return max(10.0, 4 * max(plain, default=0.0))
+def _trial(question: Question, answer: Answer, point: Numbers, moving: list[Value]) -> Trial:
+    trial, numbers = _compare(question, answer, point)
+    if trial.is_right or trial.is_doubtful:
+        return trial
+    if not all(map(math.isfinite, numbers.values())):
+        return trial._replace(is_doubtful=_fails_by_accident(answer, numbers))
+    if not any(has_kink(node.op) for node in answer.nodes):
+        return trial
+    miss = abs(trial.answer - trial.truth)
+    if miss > trial.tolerance + _noise(trial, answer, numbers, across_kinks=True):
+        return trial
+    # On a kink there is no derivative, so any convention will do, if it is right just beside it.
+    dice = random.Random(0)
+    moves = {leaf: _OFF_A_KINK * dice.uniform(1, 2) * (point[leaf] or 1.0) for leaf in moving}
+    beside = point | {leaf: point[leaf] + move for leaf, move in moves.items()}
+    is_doubtful = miss < _SATURATED or _compare(question, answer, beside)[0].is_right
+    return trial._replace(is_doubtful=is_doubtful)
 
 
-def _move(value: float, turn: int, dice: random.Random, far: list[float]) -> float:
-    """By turns close to `value`, anywhere of about its size, anywhere near 0, and far away."""
-    size = abs(value) or 1.0
-    windows = [(value, _NEARBY * size), *((0.0, reach) for reach in (2 * size, _NEAR_ZERO, *far))]
-    centre, reach = windows[turn % len(windows)]
-    return float(f"{centre + dice.uniform(-reach, reach):.4g}")  # short, since it may be printed
+def _compare(question: Question, answer: Answer, point: Numbers) -> tuple[Trial, Numbers]:
+    """The trial at `point`, and the numbers of the answer's nodes there."""
+    copies = question.graph.rebuild(point)
+    there, node = Graph(copies[question.graph.root]), copies[question.node]
+    numbers = run_forward(answer.nodes, point)
+    trial = Trial(point, there, node, numbers[answer.root], _ALLOWED * abs(there.gradients[node]))
+    if trial.is_right or not all(map(math.isfinite, numbers.values())):
+        return trial, numbers
+    noise = _noise(trial, answer, numbers, across_kinks=False)
+    if not math.isfinite(noise):
+        return trial._replace(is_doubtful=True), numbers
+    return trial._replace(tolerance=trial.tolerance + noise), numbers
 
 
-def _trial(
-    graph: Graph, leaf: Value, answer: Answer, point: dict[Value, float], may_be_rounded: bool
-) -> Trial:
-    copies = graph.rebuild(point)
-    there = Graph(copies[graph.root])
-    wrong_answers, tolerance = slips(there, copies[leaf])
-    number = math.nan
-    try:
-        given = Graph(answer.at(copies))
-        number = given.root.data
-        tolerance += _ALLOWED * abs(number) + (_last_digit(number) if may_be_rounded else 0.0)
-        tolerance += given.rounding(ROUNDING)  # as in 1 − tanh(x)² far out
-    except NumericalError:
-        pass  # the answer has no value here, or no slope by which to judge its rounding
-    return Trial(point, there.gradients[copies[leaf]], number, tolerance, wrong_answers)
+def _noise(trial: Trial, answer: Answer, numbers: Numbers, across_kinks: bool) -> float:
+    in_answer = value_noise(answer.nodes, numbers, across_kinks)[answer.root]
+    in_truth = gradient_noise(trial.graph, across_kinks)[trial.node]
+    return _NOISE_MARGIN * (in_answer + in_truth)
 
 
-def _last_digit(answer: float) -> float:
-    """A number may be rounded, if it keeps about three digits."""
-    exponent = int(Decimal(repr(answer)).normalize().as_tuple().exponent)
-    half_a_unit = 0.500001 * 10.0**exponent  # a little over, so that a tie may go either way
-    return min(half_a_unit, _THREE_DIGITS * abs(answer))
+def _fails_by_accident(answer: Answer, numbers: Numbers) -> bool:
+    """Whether the answer overflows, or meets a 0 that the least move would mend: aᵇ·ln(a) at 0."""
+    count = next(n for n, node in enumerate(answer.nodes) if not math.isfinite(numbers[node]))
+    failed = answer.nodes[count]
+    if math.isinf(numbers[failed]):
+        return True
+    noise = value_noise(answer.nodes[:count], numbers, across_kinks=True)
+    return any(abs(numbers[each]) < _NOISE_MARGIN * noise[each] for each in sources(failed))

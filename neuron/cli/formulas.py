@@ -7,10 +7,10 @@ from argparse import Namespace
 from functools import partial
 from pathlib import Path
 from typing import Any
-from unicodedata import normalize
 
 import neuron
-from neuron.check.marking import mark
+from neuron.check.answers import is_a_number
+from neuron.check.marking import mark_typed
 from neuron.engine import NumericalError, Value
 from neuron.engine.core import walk
 from neuron.engine.graph import Graph
@@ -25,7 +25,6 @@ SCALES = [2.0**power for power in range(12)]  # ln(x - 50) needs a large x
 ATTEMPTS_PER_SCALE = 2
 
 _FORMATS = {".md": "markdown", ".tex": "latex", ".html": "html", ".txt": "text", "": "text"}
-_LETTER = re.compile(r"[^\W\d]")
 
 
 def draw(options: Namespace) -> None:
@@ -72,26 +71,15 @@ def explain(options: Namespace) -> None:
 def check(options: Namespace) -> int:
     given = _given_numbers(options.numbers)
     graph = _graph_anywhere(options.formula, given)
-    wrt = _find_node(graph, options.wrt)
-    invented = [leaf.label for leaf in graph.leaves if leaf.label and leaf.label not in given]
-    verdict = mark(graph, wrt, options.answer, anywhere=bool(invented))
-    answer_is_a_number = not _LETTER.search(options.answer)
-    if not verdict and answer_is_a_number and given and invented:
-        raise ValueError(f"to mark a number, give numbers for {', '.join(invented)} too")
+    invented = [leaf for leaf in graph.leaves if leaf.label and leaf.label not in given]
+    verdict = mark_typed(graph, options.wrt, options.answer, free=invented)
+    if not verdict.is_readable:
+        raise ValueError(verdict.reason)
+    if not verdict and given and invented and is_a_number(options.answer):
+        missing = ", ".join(leaf.label for leaf in invented)
+        raise ValueError(f"to mark a number, give numbers for {missing} too")
     print(verdict)
     return RIGHT_ANSWER if verdict else WRONG_ANSWER
-
-
-def _find_node(graph: Graph, name: str) -> Value:
-    nodes = {node.label: node for node in graph.leaves + graph.inner if node.label}
-    if name in nodes:
-        return nodes[name]
-    by_plain_name = {normalize("NFKC", label): node for label, node in nodes.items()}  # θ1 for θ₁
-    plain_name = normalize("NFKC", name)
-    if plain_name in by_plain_name:
-        return by_plain_name[plain_name]
-    hint = "e is 2.718… unless it has a number" if name == "e" else "a product needs its *"
-    raise ValueError(f"the formula has no {name}: it has {', '.join(nodes)} ({hint})")
 
 
 def _graph_anywhere(formula: str, given: dict[str, Value]) -> Graph:

@@ -15,6 +15,7 @@ from neuron.engine.core import add, div, mul, neg, power, sub
 from neuron.engine.functions import cos, exp, pos
 from neuron.engine.reals import finite
 from neuron.engine.records import Function
+from neuron.engine.unknowns import Unknown
 from neuron.formula.tokens import FRACTIONS, NAME, Token, plain_letters, tokens_of
 from neuron.nn.losses import huber, log_loss
 from neuron.text import printable
@@ -33,7 +34,7 @@ _OPERATORS: dict[type, Op] = {
     ast.UAdd: pos,
 }
 _HINTS = {"|": ": write abs(x)", "=": ": put ; between named steps", "\\": ": LaTeX is not read"}
-_CONSTANTS = {"pi": math.pi, "π": math.pi, "e": math.e}
+CONSTANTS = {"pi": math.pi, "π": math.pi, "e": math.e}
 
 
 class _Callable(NamedTuple):
@@ -49,6 +50,12 @@ def _by_printed_name(operations: Iterable[Op]) -> dict[str, _Callable]:
     }
 
 
+def _huber(prediction: Value, target: Value | float = 0.0, delta: float = 1.0) -> Value:
+    if isinstance(delta, Unknown):  # which has no number for `huber` to check
+        return OPS["huber_with_delta"](prediction - target, delta)
+    return huber(prediction, target, delta)
+
+
 _ALIASES = {"ln": "log", "max": "maximum", "min": "minimum", "σ": "sigmoid", "√": "sqrt"}
 _ALIASES["arctan"] = "atan"
 _FUNCTIONS = _by_printed_name(OPS.values()) | {
@@ -57,7 +64,7 @@ _FUNCTIONS = _by_printed_name(OPS.values()) | {
     "cosh": _Callable(lambda x: (exp(x) + exp(-x)) / 2),
     "sech": _Callable(lambda x: 2 / (exp(x) + exp(-x))),
     "log_loss": _Callable(log_loss, (2,)),
-    "huber": _Callable(lambda p, target=0.0, delta=1.0: huber(p, target, delta), (1, 2, 3)),
+    "huber": _Callable(_huber, (1, 2, 3)),
 }
 _FUNCTIONS |= {alias: _FUNCTIONS[name] for alias, name in _ALIASES.items()}
 
@@ -91,6 +98,19 @@ def parse(
     if result is None:
         raise ValueError("the formula is empty")
     return result
+
+
+def names_in(text: str) -> list[str]:
+    """The names that `text` needs numbers for: neither its functions nor its own named steps."""
+    text = plain_letters(text[:MOST_LETTERS])
+    steps = [_STEP_NAME.match(text, *step.span()) for step in _STEP.finditer(text)]
+    defined = {step[1] for step in steps if step}
+    names = []
+    for token, following in pairwise([*tokens_of(text, 0, len(text)), Token("end", "", 0)]):
+        is_call = token.text in _FUNCTIONS and following.sign == "("
+        if token.kind == "name" and not is_call and token.text not in defined:
+            names.append(token.text)
+    return list(dict.fromkeys(names))
 
 
 class _Reader:
@@ -195,8 +215,8 @@ class _Reader:
             return finite(float(name.replace("−", "-")))
         if name in self.known:
             return self.known[name]
-        if name in _CONSTANTS:
-            return _CONSTANTS[name]
+        if name in CONSTANTS:
+            return CONSTANTS[name]
         if len(name) > 1 and all(letter in self.known for letter in name):
             product = "*".join(name)
             self.fail(token.place, f"unknown name {name}: if you mean {product}, a * is missing")

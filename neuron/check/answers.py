@@ -1,0 +1,91 @@
+"""A learner's answer as more nodes on top of the graph, so that one forward pass gives both."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+
+from neuron.check.naming import Meanings, known_names, unique_labels
+from neuron.engine import Op, Value
+from neuron.engine.core import walk
+from neuron.engine.folding import fold
+from neuron.engine.functions import pos
+from neuron.engine.graph import Graph
+from neuron.engine.unknowns import Unknown
+from neuron.formula.parser import CONSTANTS, names_in, parse
+
+_HEADING = re.compile(r"^\s*([d∂][^=;]*/[^=;]*)?=")  # as in "dJ/dw = ..."
+
+
+def typed_names(given: float | Value | str | None) -> list[str]:
+    return names_in(_HEADING.sub("", given)) if isinstance(given, str) else []
+
+
+def is_a_number(text: str) -> bool:
+    """Or arithmetic on numbers."""
+    return all(name in CONSTANTS for name in typed_names(text))
+
+
+class Answer:
+    """It raises ValueError if `given` cannot be read. `meanings` are those of its names."""
+
+    def __init__(self, graph: Graph, given: float | Value | str, meanings: Meanings) -> None:
+        self._graph = graph
+        self.mentions: set[Value] = set()  # the graph's nodes that it uses
+        if isinstance(given, str):
+            as_written = self._from_text(_HEADING.sub("", given), meanings)
+        else:
+            as_written = self._from_value(given if isinstance(given, Value) else Value(given))
+        self.root = _without_repeats(as_written, graph)
+        self.nodes = graph.nodes + [node for node in walk(self.root) if node not in graph.numbers]
+
+    def _stand_in(self, meaning: Value | float) -> Value:
+        """A node's has no number yet, and whatever is done to it leaves the user's node alone."""
+        if not isinstance(meaning, Value):
+            return Value(meaning)
+        self.mentions.add(meaning)
+        return Unknown().follow(pos, [meaning])
+
+    def _from_text(self, text: str, meanings: Meanings) -> Value:
+        if not text.strip():
+            raise ValueError("it is empty")
+        known = {
+            name: self._stand_in(meanings[name]) for name in names_in(text) if name in meanings
+        }
+        operations = {node.op for node in self._graph.inner if node.op}
+        try:
+            return parse(text, dict(known), operations=operations)
+        except ValueError:
+            # Again, with every name known, for a message that lists them or sees w*x in wx.
+            blanks: dict[str, Value] = {name: Unknown() for name in known_names(self._graph)}
+            parse(text, blanks | known, operations=operations)
+            raise
+
+    def _from_value(self, given: Value) -> Value:
+        """A leaf is the graph's own, or has the label of one of its nodes, or is a constant."""
+        own, labels = Graph(given), self._graph.derived(unique_labels)
+        copies = {}
+        for leaf in own.leaves:
+            is_shared = leaf in self._graph.numbers
+            meaning = leaf if is_shared else labels.get(leaf.label, own.numbers[leaf])
+            copies[leaf] = self._stand_in(meaning)
+        return fold(own.nodes, copies, lambda node, op, inputs: op(*inputs))[given]
+
+
+def _without_repeats(root: Value, graph: Graph) -> Value:
+    """A derivative repeats much of its formula. Each part, and each kink, is needed only once."""
+
+    def key(op: Op | None, inputs: Sequence[Value | float]) -> tuple[object, ...]:
+        return op, *[each if isinstance(each, float) else (id(each),) for each in inputs]
+
+    made = {key(node.op, node.inputs): node for node in graph.inner}
+
+    def share(node: Value, op: Op, inputs: list[Value | float]) -> Value | float:
+        if op is pos:
+            return inputs[0]
+        return made.setdefault(key(op, inputs), Unknown().follow(op, inputs))
+
+    nodes = walk(root)
+    known: dict[Value, Value | float] = {node: node for node in graph.nodes}
+    known |= {node: node.data for node in nodes if node.op is None and node not in known}
+    return Unknown().follow(pos, [fold(nodes, known, share)[root]])

@@ -1,0 +1,42 @@
+"""Points picked by chance, at which to try a formula."""
+
+from __future__ import annotations
+
+import math
+import random
+from collections.abc import Iterator, Sequence
+from itertools import cycle
+
+from neuron.check.probing import Numbers
+from neuron.engine import Value
+
+_NEARBY, _NEAR_ZERO = 0.3, 2.0  # a share of the number itself, and a plain distance
+_POWERS_OF_TEN = -3, 5  # a term that is too small to see at 1 shows somewhere in this range
+_PATIENCE = 24  # points, after which a narrow domain is the likely reason for wanting more
+
+
+def scattered_points(start: Numbers, moving: Sequence[Value]) -> Iterator[Numbers]:
+    """Without end, since many may lie outside the domain."""
+    dice = random.Random(0)  # seeded, so that an answer always gets the same verdict
+    for turn, move in enumerate(cycle([_nearby, _of_its_size, _near_zero, _of_any_size])):
+        chosen = moving
+        if turn >= _PATIENCE:  # fewer have a better chance to stay inside
+            chosen = dice.sample(moving, dice.randint(1, len(moving)))
+        # Short numbers, since they may be printed.
+        yield start | {leaf: float(f"{move(start[leaf], dice):.4g}") for leaf in chosen}
+
+
+def _nearby(number: float, dice: random.Random) -> float:
+    return number + (abs(number) or 1.0) * dice.uniform(-_NEARBY, _NEARBY)
+
+
+def _of_its_size(number: float, dice: random.Random) -> float:
+    return (abs(number) or 1.0) * dice.uniform(-2, 2)
+
+
+def _near_zero(number: float, dice: random.Random) -> float:
+    return dice.uniform(-_NEAR_ZERO, _NEAR_ZERO)
+
+
+def _of_any_size(number: float, dice: random.Random) -> float:
+    return dice.choice([1, -1]) * math.pow(10, dice.uniform(*_POWERS_OF_TEN))
