@@ -22,14 +22,15 @@ from neuron.engine.core import walk
 from neuron.engine.graph import sources
 
 # Work is counted in operations, not in seconds, so that a verdict is the same on any machine.
-_WORK_PER_NODE, _MOST_WORK = 600, 300_000
+_WORK_PER_NODE, _MOST_WORK = 500, 300_000
 _BY_CHANCE = 0
 # The side to go on from, in each round. The first turns every relu on, and the second then
 # crosses each while the others let its gradient through.
 _ROUNDS = 1, 1, -1, -1, *[_BY_CHANCE] * 12
-_MOST_STEPS, _MOST_SHORTENINGS, _SHORTENING = 60, 12, 0.2  # of Newton's method
+_MOST_STEPS, _MOST_SHORTENINGS, _SHORTENING = 60, 20, 0.2  # of Newton's method
 _ARRIVED = 1e-13  # a step, as a share of the numbers that it moves
-_LEAST_PROGRESS = 0.9999  # the share of a switch that a step may leave
+_GOOD_PROGRESS, _LEAST_PROGRESS = 0.9, 0.9999  # the share of a switch that a step leaves
+_SAME_STEP = 1.02  # the ratio of two lengths that need not be told apart
 _NEAR_ENOUGH = 1e-12  # to 0, for the input of a smooth function
 _MOST_ALONE = 3  # leaves, each tried by itself
 _NUDGE = 1e-7  # as a share of an input
@@ -90,37 +91,43 @@ class _Walk:
         """Look at both sides of a switch, and go on from one."""
         sign = side or self._dice.choice([1, -1])
         numbers = self._run(below, self._here)
+        is_smooth = not has_kink(switch.node.op)
         is_there = _side_of(switch.node, self._gap(switch, numbers)) == (sign > 0, True)
-        is_new = switch not in self._crossed
-        if is_there and not is_new and not has_kink(switch.node.op):
+        if is_there and is_smooth and switch in self._crossed:
             return
         for leaves in self._leaves_to_move(switch, below, numbers, side):
             kink, uphill = self._solve(switch, below, leaves)
+            if not uphill:
+                continue
             wanted, other = (self._approach(kink, uphill, way) for way in (sign, -sign))
-            for spot in *wanted, *other:
-                # Both sides of √(u²) are in one region, so the first visit always counts.
-                if spot.has_value and (is_new or spot.region not in self._regions_seen):
-                    self._regions_seen.add(spot.region)
-                    yield spot.point
-            self._crossed.add(switch)
-            is_new = False
+            yield from self._new_points(switch, [*wanted, *other])
             gap, opposite = (self._gap(switch, spots[-1].numbers) for spots in (wanted, other))
-            has_crossed = (gap > 0) != (opposite > 0)
-            if has_crossed or (not has_kink(switch.node.op) and abs(gap) < _AWAKE):
+            if not is_there:
                 is_better = other[-1].has_value and not wanted[-1].has_value
-                if not is_there:
-                    self._here = other[-1].point if is_better else wanted[-1].point
+                self._here = other[-1].point if is_better else wanted[-1].point
+            if (gap > 0) != (opposite > 0) or (is_smooth and abs(gap) < _AWAKE):
                 return
+
+    def _new_points(self, switch: _Switch, spots: list[_Spot]) -> Iterator[Numbers]:
+        """Both sides of √(u²) are in one region, so the first visit to a switch always counts."""
+        for spot in spots:
+            is_new = switch not in self._crossed or spot.region not in self._regions_seen
+            if spot.has_value and is_new:
+                self._regions_seen.add(spot.region)
+                yield spot.point
+        self._crossed.add(switch)
 
     def _leaves_to_move(
         self, switch: _Switch, below: list[Value], numbers: Numbers, side: int
     ) -> list[list[Value]]:
         """All at once, or one alone, which spares what the others have set. The first to try."""
         leaves = list(self._slopes(switch, below, numbers, self._moving))
-        if len(leaves) < 2:
-            return [leaves] if leaves else []
+        if not leaves:
+            return []
         alone = [[leaf] for leaf in self._dice.sample(leaves, min(len(leaves), _MOST_ALONE))]
-        return alone[:1] if side == _BY_CHANCE else [leaves, *alone]
+        if side == _BY_CHANCE:
+            return alone[:1]
+        return [list(self._moving), *alone] if len(leaves) > 1 else [list(self._moving)]
 
     def _approach(self, kink: Numbers, uphill: Numbers, sign: int) -> list[_Spot]:
         """Spots ever closer to a kink, until no other kink lies in between."""
@@ -167,15 +174,23 @@ class _Walk:
     def _step_closer(
         self, switch: _Switch, below: list[Value], point: Numbers, steps: Numbers, gap: float
     ) -> tuple[Numbers, Numbers, float] | None:
-        """A whole step may overshoot, as it does on exp(x) − 1000."""
-        for shortenings in range(_MOST_SHORTENINGS):
-            share = _SHORTENING**shortenings
+        """A whole step may overshoot by any factor, as it does on exp(x) − 1e40."""
+        best, smallest = None, abs(gap)
+        share, too_short, too_long = 1.0, 0.0, 1.0
+        for _ in range(_MOST_SHORTENINGS):
             there = point | {leaf: point[leaf] + share * step for leaf, step in steps.items()}
             numbers = self._run(below, there)
             new_gap = self._gap(switch, numbers)
-            if abs(new_gap) < abs(gap):
-                return there, numbers, new_gap
-        return None
+            if abs(new_gap) < smallest:
+                best, smallest = (there, numbers, new_gap), abs(new_gap)
+            if 0 < new_gap / gap <= 1:
+                too_short = share
+            else:
+                too_long = share
+            if smallest <= _GOOD_PROGRESS * abs(gap) or too_long < _SAME_STEP * too_short:
+                break
+            share = math.sqrt(too_short * too_long) or too_long * min(too_long, _SHORTENING)
+        return best
 
     def _slopes(
         self, switch: _Switch, below: list[Value], numbers: Numbers, leaves: Sequence[Value]

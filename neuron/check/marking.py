@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from neuron.check.answers import Answer, typed_names
 from neuron.check.comparing import compare, slope_of
@@ -58,8 +58,8 @@ def check(
         raise ValueError(f"{output.label or 'J'} was not computed from {leaf.label or leaf}")
     if leaf is not None and answer is not None:
         question = Question(graph, leaf, slope_of(graph, leaf), free=[])
-        meanings = readings(graph, typed_names(answer))
-        return _best([_mark(question, answer, each) for each in meanings])
+        candidates = readings(graph, typed_names(answer))
+        return _best(graph, [_mark(question, answer, each) for each in candidates], candidates)
     if leaf is not None and leaf.op is not None:
         raise ValueError("only a leaf can be nudged: pass one, or give an answer to mark")
     leaves = graph.leaves if leaf is None else [leaf]
@@ -78,17 +78,26 @@ def mark_typed(graph: Graph, name: str, answer: str, free: Sequence[Value]) -> V
     """`mark_text`, where the `free` leaves were given no number: any answer must hold for all."""
     name = plain_letters(name.strip())
     verdicts = []
-    for meanings in readings(graph, typed_names(answer), needed=name):
+    candidates = readings(graph, typed_names(answer), needed=name)
+    for meanings in candidates:
         node = meanings[name]
         assert isinstance(node, Value)
         slope = slope_of(graph, node, "" if name == node.label else name)
         verdicts.append(_mark(Question(graph, node, slope, free), answer, meanings))
-    return _best(verdicts)
+    return _best(graph, verdicts, candidates)
 
 
-def _best(verdicts: list[Verdict]) -> Verdict:
-    """We cannot tell which picture the learner saw, so the names may be those of any one."""
-    return next(filter(None, verdicts), verdicts[0])
+def _best(graph: Graph, verdicts: list[Verdict], candidates: list[Meanings]) -> Verdict:
+    """We cannot tell which picture the learner saw, so any will do. The verdict says which."""
+    index = next((index for index, verdict in enumerate(verdicts) if verdict), 0)
+    verdict, taken = verdicts[index], []
+    for name, node in candidates[index].items():
+        if isinstance(node, Value) and any(each.get(name) is not node for each in candidates):
+            taken.append(f"{name} = {number(graph.numbers[node])}")
+    if not taken:
+        return verdict
+    note = f"Names differ among this graph's pictures. Here {', '.join(taken)}."
+    return replace(verdict, reason=f"{verdict.reason}\n{note}")
 
 
 def _mark(question: Question, given: float | Value | str, meanings: Meanings) -> Verdict:

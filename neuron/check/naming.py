@@ -85,8 +85,7 @@ def unique_labels(graph: Graph) -> Meanings:
 def _views(graph: Graph) -> list[Meanings]:
     """The names in each way that the graph is shown by default."""
     if graph.derived(is_small):
-        boxes = _names_in(graph, "auto", ROOM_ON_A_SLIDE)
-        views = [boxes, _names_in(graph, "auto", ROOM_ON_A_PAGE)]
+        views = [_names_in(graph, "auto", room) for room in (ROOM_ON_A_PAGE, ROOM_ON_A_SLIDE)]
         # Where boxes would be too wide, a circuit has a gate for each operation.
         views.append(_names_in(graph, "full", ROOM_ON_A_SLIDE))
     else:

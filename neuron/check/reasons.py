@@ -17,6 +17,7 @@ from neuron.text import DIGITS, number, printable
 
 _LARGEST_COMPARED = 30  # operations: the right formula of a larger graph is too long to help
 _ALL_DIGITS = 17
+_NEARLY_NOTHING = 1e-6  # as a share of the gradient
 _DIGITS_OF_A_POINT = 14  # enough to tell the sides of a kink apart
 _ONE_SIDE = "it holds on only one side of a kink, where abs, relu, max or min changes course"
 
@@ -38,8 +39,16 @@ def why_wrong(question: Question, answer: Answer, tried: list[Trial]) -> str:
     point = _describe_point(question, answer, miss)
     lines = [f"Wrong: {fault}.", f"At {point}: {facts}" if point else facts]
     if not slip and _is_printable(graph):
-        lines.append(f"Compare with {formula(grad(miss.graph.root, [miss.node])[0])}")
+        lines.append(f"Compare with {_right_formula(question, miss)}")
     return "\n".join(lines)
+
+
+def _right_formula(question: Question, miss: Trial) -> str:
+    graph = question.graph
+    copies = graph.rebuild(miss.point)
+    for node, name in distinct_labels(graph, graph.nodes).items():
+        copies[node].label = name  # or w₁ and w₂ might both print as w
+    return formula(grad(copies[graph.root], [copies[question.node]])[0])
 
 
 def _is_printable(graph: Graph) -> bool:
@@ -73,6 +82,11 @@ def _describe_point(question: Question, answer: Answer, miss: Trial) -> str:
 def _usual_slip(tried: list[Trial]) -> str:
     """The slip that would give the answer at every point, if there is one."""
     fitting = list(slips(tried[0].graph, tried[0].node))
+    if len(tried) == 1 and tried[0].truth:
+        # A number's tolerance is that of three digits, so it goes with the number's size.
+        (only,) = tried
+        size = max(abs(only.answer / only.truth), _NEARLY_NOTHING)
+        tried = [only._replace(tolerance=only.tolerance * size)]
     for trial in tried:
         would_give = slips(trial.graph, trial.node)
         fitting = [slip for slip in fitting if trial.matches(would_give.get(slip, math.nan))]

@@ -14,7 +14,7 @@ from neuron.check.noise import gradient_noise, has_kink, value_noise
 from neuron.check.points import scattered_points
 from neuron.check.probing import Numbers, run_forward
 from neuron.check.tolerance import tolerances
-from neuron.engine import NumericalError, Value
+from neuron.engine import OPS, NumericalError, Value
 from neuron.engine.graph import Graph, sources, walk_all
 
 _SCATTERED = 12  # points, the graph's own among them
@@ -22,8 +22,9 @@ _MOST_ATTEMPTS, _MOST_BESIDE_KINKS = 600, 200  # points, in a small graph
 _MOST_WORK = 30_000  # points times nodes, for either kind
 _ALLOWED = 1e-7  # in a formula, as a share of the gradient
 _NOISE_MARGIN = 8
-_OFF_A_KINK = 1e-9  # a move, as a share of a number
+_OFF_A_KINK = 1e-5  # a move, as a share of a number
 _SATURATED = 1e-9  # a slope this small may come from a sigmoid that has rounded to 1
+_FEWEST_CLEAR = 3  # trials
 _ENOUGH_MISSES = 3  # to tell what went wrong
 
 
@@ -120,10 +121,8 @@ def _is_a_clear_miss(trial: Trial) -> bool:
 def _those_that_count(tried: list[Trial]) -> list[Trial]:
     """An answer gets the benefit of the doubt, unless doubt is nearly all that speaks for it."""
     clear = [trial for trial in tried if not trial.is_doubtful]
-    if any(trial.confirms for trial in clear) or any(map(_is_a_clear_miss, clear)):
-        return clear
-    is_mostly_clear = len(clear) > 3 * (len(tried) - len(clear))
-    return clear if is_mostly_clear else tried
+    is_enough = len(clear) >= _FEWEST_CLEAR or any(map(_is_a_clear_miss, clear))
+    return clear if is_enough else tried
 
 
 def _trials(question: Question, answer: Answer, points: Iterable[Numbers]) -> Iterator[Trial]:
@@ -133,8 +132,13 @@ def _trials(question: Question, answer: Answer, points: Iterable[Numbers]) -> It
             trial = _trial(question, answer, point, moving)
         except NumericalError:  # outside the domain
             continue
-        if math.isfinite(trial.truth):
+        if math.isfinite(trial.truth) and not any(map(_is_no_huber, trial.graph.inner)):
             yield trial
+
+
+def _is_no_huber(node: Value) -> bool:
+    """`huber` checks its delta once, when it is called. Its node would take any."""
+    return node.op is OPS.get("huber_with_delta") and node.numbers[1] <= 0
 
 
 def _trial(question: Question, answer: Answer, point: Numbers, moving: list[Value]) -> Trial:

@@ -40,7 +40,8 @@ def test_a_wrong_rule_is_caught(monkeypatch, size, factor):
     [
         (-14.25, "Right"),
         (-14.3, "Right"),
-        (-14.26, "none of"),
+        (-14.26, "Right"),
+        (-14.32, "none of"),
         (-14, "none of"),
         (14.25, "sign is flipped"),
         (-7.125, "factor of 2 is lost"),

@@ -1,0 +1,200 @@
+import math
+import random
+
+import mpmath
+import numpy as np
+import pytest
+from support import svg_texts
+
+from neuron import MLP, Op, Value, check, draw, explain
+from neuron.check.marking import mark_text
+from neuron.check.tolerance import tolerances
+from neuron.cli.main import main
+from neuron.engine.graph import Graph
+from neuron.explain.outline import Outline
+from neuron.formula.parser import parse
+
+CROSS_ENTROPY = "z = w*x; a = sigmoid(z); -y*log(a) - (1-y)*log(1-a)"
+
+
+def graph_of(formula, **numbers):
+    return Graph(parse(formula, {name: Value(each, name) for name, each in numbers.items()}))
+
+
+def short(number, digits=3):
+    return float(f"{number:.{digits}g}")
+
+
+@pytest.mark.parametrize(
+    ("formula", "right", "wrong"),
+    [
+        ("relu(0.01*x - 1)", "0.01*step(x - 100)", "0*x"),
+        ("relu(x - 1e6)", "step(x - 1e6)", "step(x - 1000001)"),
+        ("abs(x*y - 5000)", "y*sign(x*y - 5000)", "-y"),
+        ("max(x, 300*y)", "step(x - 300*y)", "step(x - 299*y)"),
+        ("relu(relu(x - 50) - 7000)", "step(x - 7050)", "step(x - 7000)"),
+        ("relu(1 - abs(x - 400))", "-step(1 - abs(x - 400))*sign(x - 400)", "0*x"),
+        ("relu(1 - (x-400)^2 - (y+90)^2)", "2*(400-x)*step(1 - (x-400)^2 - (y+90)^2)", "0*x"),
+        ("relu(x - 900)*relu(-700 - y)", "step(x - 900)*relu(-700 - y)", "0*x"),
+        ("relu(exp(x) - 1e40)", "exp(x)*step(exp(x) - 1e40)", "0*x"),
+        ("huber(x/1e7)", "max(-1, min(1, x/1e7))/1e7", "min(1, x/1e7)/1e7"),
+        ("huber(x, 0, y)^2", "2*huber(x, 0, y)*max(-y, min(y, x))", "x^3"),
+        ("sqrt((x - 5e7)^2)", "sign(x - 5e7)", "-1 + 0*x"),
+        ("x*step(x - 8e8)", "step(x - 8e8)", "0*x"),
+        ("softplus(x - 1e7)", "sigmoid(x - 1e7)", "0*x"),
+        ("x^2", "2*x", "2*x + relu(x - 1e9)"),
+        ("x + 1e-9*x^2", "1 + 2e-9*x", "x/x"),
+        ("tanh(x + 1e6)", "sech(x + 1e6)^2", "1 - tanh(x + 1e6)"),
+        ("relu(x - 2)", "(1 + sign(x - 2))/2", "sign(x - 2)"),
+    ],
+)
+def test_both_sides_of_every_kink_are_tried(formula, right, wrong):
+    graph = graph_of(formula, x=2, y=3)
+    assert mark_text(graph, "x", right)
+    assert not mark_text(graph, "x", wrong)
+
+
+def test_kinks_are_found_wherever_they_lie():
+    dice = random.Random(0)
+    for _ in range(40):
+        centre = short(dice.choice([1, -1]) * 10 ** dice.uniform(-2, 8))
+        width = short(abs(centre) * 10 ** dice.uniform(-6, -1))
+        gap = f"(x*y - {centre})"
+        graph = graph_of(f"x^2 + relu({width} - abs{gap})*x^2", x=1.5, y=-2)
+        inside = f"2*x*relu({width} - abs{gap}) - x^2*y*sign{gap}*step({width} - abs{gap})"
+        assert mark_text(graph, "x", f"2*x + {inside}"), (centre, width)
+        assert not mark_text(graph, "x", "2*x"), (centre, width)
+
+
+@pytest.mark.parametrize(
+    "function",
+    [lambda x: min(x, 7e8), lambda x: float(np.minimum(x, 7e8)), lambda x: x - max(x - 7e8, 0)],
+)
+def test_the_kink_of_a_users_operation_is_found(function):
+    capped, x = Op("capped", function, lambda x: 1.0 if x / 7 < 1e8 else 0.0), Value(1, "x")
+    assert check(capped(2 * x), x, answer="2*step(3.5e8 - x)")
+    assert "one side of a kink" in str(check(capped(2 * x), x, answer="2 + 0*x"))
+
+
+@pytest.mark.parametrize("y", [0, 1])
+@pytest.mark.parametrize("w", [-5, 0.1, 5, 7])
+def test_the_rounding_of_the_graph_is_allowed_for(w, y):
+    graph = graph_of(CROSS_ENTROPY, w=w, x=5, y=y)
+    assert mark_text(graph, "w", "(a - y)*x")
+    assert mark_text(graph, "w", "(-y/a + (1-y)/(1-a))*a*(1-a)*x")
+    for wrong in "a - y", "1.001*(a - y)*x", "(a - y)*x*a", "0*x", "(a - 1)*x":
+        assert not mark_text(graph, "w", wrong)
+
+
+@pytest.mark.parametrize(
+    ("formula", "numbers", "answer", "is_right"),
+    [
+        ("(w*x-y)^2/2 + 0.01*w^2", {"w": 2, "x": 3, "y": 3}, "9", False),
+        ("(w*x-y)^2/2 + 0.01*w^2", {"w": 2, "x": 3, "y": 3}, "9.04", True),
+        ("tanh(x*w + x)*w", {"w": 3, "x": 2}, "0.9999998", True),
+        ("(sigmoid(w*2) - 1)^2", {"w": 0.35}, "2*(0.668-1)*0.668*(1-0.668)*2", True),
+        ("(sigmoid(w*2) - 1)^2", {"w": 0.35}, "-0.29", False),
+        ("(sigmoid(w*2) - 1)^2", {"w": 6}, "0", False),
+        ("(w + 0.2 - 0.3)^2", {"w": 0.1}, "0", True),
+        ("sin(w)", {"w": math.pi / 2}, "0", True),
+        ("relu(w*3 - 6)", {"w": 2}, "-3", False),
+    ],
+)
+def test_three_digits_and_nothing_looser(formula, numbers, answer, is_right):
+    assert bool(mark_text(graph_of(formula, **numbers), "w", answer)) == is_right
+
+
+def test_working_with_three_digits_is_right():
+    dice = random.Random(0)
+    for _ in range(200):
+        w, x, y = round(dice.uniform(-1, 1), 2), round(dice.uniform(0.5, 3), 1), dice.choice([0, 1])
+        graph = graph_of("(sigmoid(w*x) - y)^2", w=w, x=x, y=y)
+        exact = 1 / (1 + mpmath.exp(-w * x))
+        truth, worked = (float(2 * (p - y) * p * (1 - p) * x) for p in (exact, short(float(exact))))
+        for answer in short(truth), worked, short(worked), (truth + worked) / 2:
+            assert mark_text(graph, "w", str(answer)), (w, x, y)
+        assert not mark_text(graph, "w", str(1.04 * truth)), (w, x, y)
+
+
+def test_every_node_has_a_tolerance():
+    for J in (Value(2) * 0).sqrt(), Value(0).sqrt(), Value(1), MLP(2, [3, 1]).cost([[1, 2]], [1]):
+        graph = Graph(J)
+        assert set(tolerances(graph)) == set(graph.nodes)
+
+
+def test_a_wrong_verdict_shows_two_different_numbers():
+    graph = graph_of("w^2/2", w=1)
+    text = str(mark_text(graph, "w", "1.0000004*w"))
+    assert "= 1, but your answer gives 1.0000004" in text
+    assert "factor of 0.9999996" in text
+
+
+@pytest.mark.parametrize("name", ["u₁", "u1", "u_1"])
+def test_the_names_of_the_picture_are_known(name):
+    w, x = Value(2, "w"), Value(3, "x")
+    J = (product := w * x) ** 2
+    assert "u₁ = w·x" in svg_texts(draw(J))
+    assert "u₁ = w·x" in str(explain(J))
+    assert check(J, w, answer=f"2*{name}*x")
+    assert not check(J, w, answer=f"2*{name}*w")
+    assert mark_text(Graph(J), name, "12")
+    assert check(J, w, answer=f"{name} = 2*w; t = {name}; t*x^2")
+    assert check(J, w, answer=f"t = {name}; 2*t*x")
+    assert product.label == ""
+
+
+def test_twins_and_rows_go_by_their_names():
+    first, second = Value(2, "w"), Value(3, "w")
+    J = first * second**2
+    assert "∂J/∂w₂ = 9" in svg_texts(draw(J))
+    assert check(J, first, answer="w1^2")
+    assert "Compare with w₁²" in str(check(J, first, answer="w2^2"))
+    w, b = Value(0.5, "w"), Value(1, "b")
+    J = sum((w * x + b - y) ** 2 for x, y in [(2, 5), (3, 7)])
+    assert check(J, w, answer="2*(ŷ₁ - 5)*2 + 2*(yhat2 - 7)*3")
+
+
+@pytest.mark.parametrize("room", [16, 7, 60])
+def test_every_box_of_a_large_graph_can_be_asked_for(room):
+    graph = Graph(MLP(2, [3, 3, 1], seed=0).cost([[1, 2]], [1]))
+    for box in Outline(graph, room=room).boxes:
+        assert mark_text(graph, box.name, repr(box.gradient)), box.name
+
+
+@pytest.mark.parametrize(
+    ("answer", "words"),
+    [
+        ("", "empty"),
+        ("dJ/dw = ", "empty"),
+        ("2(w-x)x", "* is missing"),
+        ("2*q", "unknown name q"),
+        ("wx", "if you mean w*x"),
+        ("1/0", "no finite"),
+        (math.nan, "finite"),
+    ],
+)
+def test_an_unreadable_answer_gets_a_false_verdict(answer, words):
+    w = Value(2, "w")
+    verdict = check(w * Value(3, "x"), w, answer=answer)
+    assert not verdict
+    assert words in str(verdict)
+
+
+def test_an_unknown_node_is_refused():
+    with pytest.raises(ValueError, match=r"no u2: it has .*u₁"):
+        mark_text(graph_of("(w*x)^2", w=1, x=2), "u2", "1")
+
+
+@pytest.mark.parametrize(
+    ("formula", "wrt", "answer", "status"),
+    [
+        ("relu(0.01*x - 1)", "x", "0", 1),
+        ("x/3", "x", "0.333", 0),
+        ("x/3", "x", "0.33", 1),
+        ("x + 1e-6*x^2", "x", "1", 1),
+        ("(w*x)^2", "u1", "2*u1", 0),
+        ("(w*x)^2", "w", "", 2),
+    ],
+)
+def test_the_command_with_no_numbers(formula, wrt, answer, status):
+    assert main(["check", formula, "--wrt", wrt, "--answer", answer]) == status
