@@ -97,6 +97,8 @@ def _usual_slip(tried: list[Trial]) -> str:
 
 
 def _other_fault(tried: list[Trial]) -> str:
+    if not any(math.isfinite(trial.answer) for trial in tried):
+        return "it is undefined, or overflows, wherever it was tried"
     ratio = next((trial.truth / trial.answer for trial in tried if trial.answer), 0.0)
     if len(tried) > 1 and ratio and all(trial.matches(trial.truth / ratio) for trial in tried):
         return f"it needs a constant factor of {_told_apart(ratio, 1.0)[0]}"

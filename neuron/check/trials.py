@@ -23,6 +23,7 @@ _MOST_WORK = 30_000  # points times nodes, for either kind
 _ALLOWED = 1e-7  # in a formula, as a share of the gradient
 _NOISE_MARGIN = 8
 _OFF_A_KINK = 1e-5  # a move, as a share of a number
+_SHOWS_IN_A_SUM = 1e-12  # the least move, as a share of the largest number
 _SATURATED = 1e-9  # a slope this small may come from a sigmoid that has rounded to 1
 _FEWEST_CLEAR = 3  # trials
 _ENOUGH_MISSES = 3  # to tell what went wrong
@@ -153,11 +154,16 @@ def _trial(question: Question, answer: Answer, point: Numbers, moving: list[Valu
     if miss > trial.tolerance + _noise(trial, answer, numbers, across_kinks=True):
         return trial
     # On a kink there is no derivative, so any convention will do, if it is right just beside it.
-    dice = random.Random(0)
-    moves = {leaf: _OFF_A_KINK * dice.uniform(1, 2) * (point[leaf] or 1.0) for leaf in moving}
-    beside = point | {leaf: point[leaf] + move for leaf, move in moves.items()}
+    beside = _just_beside(point, moving)
     is_doubtful = miss < _SATURATED or _compare(question, answer, beside)[0].is_right
     return trial._replace(is_doubtful=is_doubtful)
+
+
+def _just_beside(point: Numbers, moving: list[Value]) -> Numbers:
+    dice = random.Random(0)  # unequal moves, to break a tie
+    least = _SHOWS_IN_A_SUM * (max(map(abs, point.values())) or 1.0)
+    moves = {leaf: max(_OFF_A_KINK * abs(point[leaf]), least) for leaf in moving}
+    return point | {leaf: point[leaf] + dice.uniform(1, 2) * move for leaf, move in moves.items()}
 
 
 def _compare(question: Question, answer: Answer, point: Numbers) -> tuple[Trial, Numbers]:

@@ -42,6 +42,7 @@ def short(number, digits=3):
         ("sqrt((x - 5e7)^2)", "sign(x - 5e7)", "-1 + 0*x"),
         ("x*step(x - 8e8)", "step(x - 8e8)", "0*x"),
         ("softplus(x - 1e7)", "sigmoid(x - 1e7)", "0*x"),
+        ("max(x + y + 1e8, y + 1e8)", "step(x)", "x/x"),
         ("x^2", "2*x", "2*x + relu(x - 1e9)"),
         ("x + 1e-9*x^2", "1 + 2e-9*x", "x/x"),
         ("tanh(x + 1e6)", "sech(x + 1e6)^2", "1 - tanh(x + 1e6)"),
