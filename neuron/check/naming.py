@@ -109,7 +109,7 @@ def _names_in(graph: Graph, detail: str, room: int) -> Meanings:
 
 def _inputs_with_no_box(graph: Graph, outline: Outline, room: int) -> Iterator[tuple[str, Value]]:
     """A formula in a box names these too. They are numbered in the order of their first use."""
-    fusion = fusion_for(graph, outline.detail, room, None)
+    fusion = fusion_for(graph, outline.detail, room, frozenset())
     names = Names(fusion, [box.node for box in outline.boxes])
     for box in outline.boxes:
         for source in [] if box.formula is None else fusion.recipe(box.node).inputs:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from itertools import pairwise
 
 from neuron.draw.boxes import box_picture
+from neuron.draw.choosing import first_readable
 from neuron.draw.circuit import circuit_picture
 from neuron.draw.options import Options
 from neuron.draw.picture import FONT_SIZE, Edge, Ink, Picture, Point
@@ -19,30 +20,28 @@ Style = Callable[[Outline, Options, Point, bool], Picture]
 
 _ROOMS = ROOM_ON_A_SLIDE, 11, 7, 4  # boxes, for a graph that is not small
 # In points, where text is just readable. A little is kept for margins, notes and the legend.
-ROOM = SLIDE[0] * FONT_SIZE / READABLE - 40, SLIDE[1] * FONT_SIZE / READABLE - 100
-_ONE_BAND = float("inf"), ROOM[1]
+_ROOM = SLIDE[0] * FONT_SIZE / READABLE - 40, SLIDE[1] * FONT_SIZE / READABLE - 100
+_ONE_BAND = float("inf"), _ROOM[1]
 _MOST_RETURNING = 4  # the eye loses a wire in a thicker bundle
 _MARGIN = 1.01  # for what a renderer rounds
 
 
 def graph_picture(root: Value, options: Options) -> Picture:
-    best, largest = Picture(), 0.0
-    for style, outline, room in _choices(Graph(root), options):
-        for stagger in False, True:
-            picture = style(outline, options, room, stagger)
-            size = Sheet(picture, options).text_on_a_slide
-            if size >= _MARGIN * READABLE and _returning_wires(picture) <= _MOST_RETURNING:
-                return picture
-            if size > largest:
-                best, largest = picture, size
-    if largest < READABLE and options.detail == "auto":  # the worked sums give up their room
-        best.notes = [note for note in best.notes if note.ink is not Ink.GRADIENT]
+    pictures = (
+        style(outline, options, room, stagger)
+        for style, outline, room in _choices(Graph(root), options)
+        for stagger in (False, True)
+    )
+    best = first_readable(pictures, options, _MARGIN * READABLE, _has_few_returning_wires)
+    sums = [note for note in best.notes if note.ink is Ink.GRADIENT]
+    if sums and options.detail == "auto" and Sheet(best, options).text_on_a_slide < READABLE:
+        best.notes = [note for note in best.notes if note not in sums]  # they give up their room
     return best
 
 
-def _returning_wires(picture: Picture) -> int:
-    """How many run back across the picture, to the start of its next band."""
-    return len({edge.tail for edge in picture.edges if _turns_back(edge)})
+def _has_few_returning_wires(picture: Picture) -> bool:
+    """Those run back across the picture, to the start of its next band."""
+    return len({edge.tail for edge in picture.edges if _turns_back(edge)}) <= _MOST_RETURNING
 
 
 def _turns_back(edge: Edge) -> bool:
@@ -58,16 +57,16 @@ def _choices(graph: Graph, options: Options) -> Iterator[tuple[Style, Outline, P
         return Outline(graph, detail, backward, room)
 
     if detail in ("full", "rows"):
-        yield box_picture, outline(detail), ROOM
+        yield box_picture, outline(detail), _ROOM
     elif detail == "circuit" and graph.size <= MOST_OPERATIONS:
-        yield circuit_picture, outline("full"), ROOM
+        yield circuit_picture, outline("full"), _ROOM
     elif detail == "auto" and is_small(graph):
         yield box_picture, outline("auto"), _ONE_BAND
-        yield circuit_picture, outline("full"), ROOM
-        yield circuit_picture, outline("auto"), ROOM
+        yield circuit_picture, outline("full"), _ROOM
+        yield circuit_picture, outline("auto"), _ROOM
     else:
         for room in _ROOMS:
             cut = outline("auto" if detail == "circuit" else detail, room)
             if detail != "circuit":
-                yield box_picture, cut, ROOM
-            yield circuit_picture, cut, ROOM
+                yield box_picture, cut, _ROOM
+            yield circuit_picture, cut, _ROOM

@@ -6,6 +6,7 @@ import unicodedata
 from collections.abc import Sequence
 from functools import cache
 from importlib.util import find_spec
+from itertools import repeat
 from pathlib import Path
 
 from PIL import ImageFont
@@ -39,10 +40,14 @@ def _letter_width(letter: str, is_bold: bool) -> float:
     return _font(is_bold).getlength(letter) / _MEASURED_AT
 
 
+def _text_width(text: str, is_bold: bool) -> float:
+    return sum(map(_letter_width, printable(text), repeat(is_bold)))
+
+
 def width_of(lines: Sequence[Line], font_size: float = FONT_SIZE) -> float:
     """Of the longest line, whether it shows its words or its blank."""
     widths = [
-        sum(_letter_width(letter, line.ink is Ink.VALUE) for letter in printable(text))
+        _text_width(text, line.ink is Ink.VALUE)
         for line in lines
         for text in (line.words, line.blank)
     ]
@@ -55,6 +60,8 @@ def height_of(lines: Sequence[Line], font_size: float = FONT_SIZE) -> float:
 
 def wrapped(text: str, width: float, font_size: float = FONT_SIZE) -> list[str]:
     """Broken at spaces, so that each line fits `width` if its words allow."""
+    if width_of([Line(text)], font_size) <= width:
+        return [text]
     first, *words = text.split(" ")
     lines = [first]
     for word in words:

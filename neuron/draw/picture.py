@@ -6,8 +6,10 @@ It knows nothing of Graphviz, colours or files. Positions are in points, and y g
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from enum import Enum, auto
+from functools import cached_property
 from typing import NamedTuple
 
 from neuron.explain.outline import Outline
@@ -111,10 +113,15 @@ class Step(NamedTuple):
 class Picture:
     nodes: list[Node] = field(default_factory=list)
     edges: list[Edge] = field(default_factory=list)
-    steps: list[Step] = field(default_factory=list)  # the inputs, then forward, then backward
+    write_steps: Callable[[], list[Step]] = list
     notes: list[Line] = field(default_factory=list)  # whole lines, which go above it
     legend: list[Line] = field(default_factory=list)  # keys, which go side by side below it
     outline: Outline | None = None  # what it shows, unless that is a model
+
+    @cached_property
+    def steps(self) -> list[Step]:
+        """The inputs, then forward, then backward. Most pictures are never asked for them."""
+        return self.write_steps()
 
     def node(self, id: str) -> Node:
         return next(node for node in self.nodes if node.id == id)

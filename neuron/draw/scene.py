@@ -7,7 +7,7 @@ from neuron.draw.layout.columns import Part
 from neuron.draw.layout.routes import Layout
 from neuron.draw.measure import height_of, width_of
 from neuron.draw.options import Options
-from neuron.draw.picture import Edge, Ink, Line, Look, Node, Picture, Point, Stroke
+from neuron.draw.picture import Edge, Ink, Line, Look, Node, Picture, Point, Step, Stroke
 from neuron.engine.reals import as_float
 from neuron.explain.boxes import Box
 from neuron.explain.outline import Outline
@@ -26,7 +26,7 @@ class Scene:
     def __init__(self, outline: Outline, options: Options, digits: int) -> None:
         self.outline, self.options = outline, options
         self.notation, self.ids = Notation(digits=options.digits or digits), Ids(outline)
-        self.picture = Picture(notes=self._notes(), outline=outline)
+        self.picture = Picture(write_steps=self._steps, notes=self._notes(), outline=outline)
         self.parts: dict[str, Part] = {}
         self.labels: dict[str, Part] = {}
         self.ordered: set[str] = set()
@@ -34,10 +34,11 @@ class Scene:
             for link in box.links:
                 ends = self.ids.of[link.source], self.ids.of[box]
                 self.picture.edges.append(Edge(self.ids.of[link], *ends))
-        if options.has_captions:
-            stored = outline.boxes if options.is_stored else []
-            lines = {box: f"{self.slope_name(box)} = {self.gradient(box)}" for box in stored}
-            self.picture.steps = steps_of(outline, self.notation, lines)
+
+    def _steps(self) -> list[Step]:
+        stored = self.outline.boxes if self.options.is_stored else []
+        lines = {box: f"{self.slope_name(box)} = {self.gradient(box)}" for box in stored}
+        return steps_of(self.outline, self.notation, lines)
 
     def number(self, value: float) -> str:
         return self.notation.number(value).text

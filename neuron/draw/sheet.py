@@ -117,7 +117,7 @@ class Sheet:
 
     def reader(self, index: int | None) -> Callable[[Line], str]:
         """What a line says in the whole picture or, with an `index`, once that step is reached."""
-        steps = self.picture.steps[: (index or 0) + 1]
+        steps = [] if index is None else self.picture.steps[: index + 1]
         known = {key for step in steps for key in step.reveals}
 
         def words(line: Line) -> str:

@@ -38,9 +38,9 @@ def graph_anywhere(
     for supply in chain([cycle(favourites)] if favourites else [], supplies):
         invented: list[str] = []
         try:
-            graph = Graph(parse(formula, dict(known), partial(_number, given, supply, invented)))
-            graph.gradients  # noqa: B018
-            return graph
+            output = parse(formula, dict(known), partial(_number, given, supply, invented))
+            output.backward()
+            return Graph(output)
         except NumericalError as error:
             fault = error
         if not invented:

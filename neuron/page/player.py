@@ -10,7 +10,8 @@ from importlib.resources import files
 from string import Template
 from typing import NamedTuple
 
-from neuron.draw.picture import Look, Stroke
+from neuron.draw.options import Options
+from neuron.draw.picture import Look, Picture, Stroke
 from neuron.draw.sheet import Sheet
 from neuron.draw.themes import THEMES
 from neuron.page.drawing import drawing
@@ -29,9 +30,9 @@ class Deck(NamedTuple):
     chosen: int = 0
 
 
-def deck_of(sheet: Sheet, indices: Iterable[int]) -> Deck:
-    """Those steps of the sheet. The player has a place of its own for the caption."""
-    bare = Sheet(sheet.picture, replace(sheet.options, has_captions=False))
+def deck_of(picture: Picture, options: Options, indices: Iterable[int]) -> Deck:
+    """Those steps of the picture. The player has a place of its own for the caption."""
+    bare = Sheet(picture, replace(options, has_captions=False))
     return Deck([drawing(bare)], [frames_of(bare, indices)])
 
 

@@ -83,7 +83,7 @@ class Slides(Sequence[Diagram]):
     def html(self) -> str:
         """The player, as a whole page."""
         sheet = self._slides[0].sheet
-        deck = deck_of(sheet, [slide.index for slide in self._slides])
+        deck = deck_of(sheet.picture, sheet.options, [slide.index for slide in self._slides])
         return player(deck, sheet.options.title, sheet.options.theme)
 
     def write(self, path: FilePath) -> None:

@@ -20,29 +20,32 @@ def height_of(column: list[Cell]) -> float:
 def settle(columns: list[list[Cell]]) -> None:
     """Set every `y`, in the order given. Neighbours outside these columns have no say."""
     inside = {cell for column in columns for cell in column}
+    wires = {cell: _wires(cell, inside) for cell in inside}
     for column in columns:
         _place(column, [0.0] * len(column), [1.0] * len(column))
     for sweep in range(_ROUGH_SWEEPS + _FINE_SWEEPS):
         for column in columns[::-1] if sweep % 2 == 0 else columns:
-            pulls = [_pull(cell, inside, is_fine=sweep >= _ROUGH_SWEEPS) for cell in column]
+            pulls = [_pull(cell, wires[cell], is_fine=sweep >= _ROUGH_SWEEPS) for cell in column]
             _place(column, [wanted for wanted, _ in pulls], [force for _, force in pulls])
 
 
-def _pull(cell: Cell, inside: set[Cell], is_fine: bool) -> tuple[float, float]:
+def _wires(cell: Cell, inside: set[Cell]) -> list[tuple[Cell, float]]:
+    """The other end of each, and its strength."""
+    arriving = [(tail, _strength(tail, cell)) for tail in cell.before if tail in inside]
+    return arriving + [(head, _strength(cell, head)) for head in cell.after if head in inside]
+
+
+def _pull(cell: Cell, wires: list[tuple[Cell, float]], is_fine: bool) -> tuple[float, float]:
     """Where its wires would have it, and how hard they pull.
 
     At first a wire pulls like a spring. Later it pulls alike however far off it is, which leaves
     most wires quite level, and the slope to a few.
     """
     total, force = 0.0, 0.0
-    wires = [(each, cell) for each in cell.before] + [(cell, each) for each in cell.after]
-    for tail, head in wires:
-        other = head if tail is cell else tail
-        if other in inside:
-            strength = _strength(tail, head)
-            if is_fine:
-                strength /= max(abs(other.y - cell.y), _LEVEL)
-            total, force = total + strength * other.y, force + strength
+    for other, strength in wires:
+        if is_fine:
+            strength /= max(abs(other.y - cell.y), _LEVEL)
+        total, force = total + strength * other.y, force + strength
     return (total / force, force) if force else (cell.y, _FROM_AN_INPUT)
 
 

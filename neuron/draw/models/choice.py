@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import replace
+from functools import partial
 
 from neuron.data import Data
+from neuron.draw.choosing import first_readable
 from neuron.draw.models.draft import Draft
 from neuron.draw.models.network import network_draft
 from neuron.draw.models.one_neuron import neuron_draft
@@ -15,7 +16,6 @@ from neuron.draw.models.steps import steps_of
 from neuron.draw.models.texts import Texts
 from neuron.draw.options import Options
 from neuron.draw.picture import Ink, Line, Picture
-from neuron.draw.sheet import READABLE, Sheet
 from neuron.nn.losses import Loss
 from neuron.nn.module import Module
 from neuron.text import DIGITS
@@ -27,19 +27,7 @@ _MOST_FEATURES = 5, 4, 3, 2  # of one neuron
 def model_picture(model: Module, x: Data, y: Data, loss: Loss | None, options: Options) -> Picture:
     run = Run(model, x, y, loss)
     texts = Texts(run, options, DIGITS if len(run.units) == 1 else _NETWORK_DIGITS)
-    without_captions = replace(options, has_captions=False)
-    too_small: list[tuple[float, Draft]] = []
-    for draft in _drafts(texts):
-        if options.is_stored:
-            draft.picture.legend.append(Line("gradients: as stored in .grad", Ink.GRADIENT))
-        size = Sheet(draft.picture, without_captions).text_on_a_slide
-        if size >= READABLE:  # only then is it worth writing the captions
-            size = Sheet(_with_steps(draft, texts), options).text_on_a_slide
-        if size >= READABLE:
-            return draft.picture
-        too_small.append((size, draft))
-    _, best = max(too_small, key=lambda pair: pair[0])
-    return _with_steps(best, texts)
+    return first_readable((_finished(draft, texts) for draft in _drafts(texts)), options)
 
 
 def _drafts(texts: Texts) -> Iterator[Draft]:
@@ -48,6 +36,8 @@ def _drafts(texts: Texts) -> Iterator[Draft]:
     yield from (network_draft(texts, plan) for plan in plans_for(texts.run))
 
 
-def _with_steps(draft: Draft, texts: Texts) -> Picture:
-    draft.picture.steps = steps_of(draft, texts)
+def _finished(draft: Draft, texts: Texts) -> Picture:
+    draft.picture.write_steps = partial(steps_of, draft, texts)
+    if texts.options.is_stored:
+        draft.picture.legend.append(Line("gradients: as stored in .grad", Ink.GRADIENT))
     return draft.picture

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 from neuron.draw.boxes import Texts, box_picture, texts_of
@@ -60,6 +61,6 @@ def _filled(picture: Picture, outline: Outline, texts: Texts) -> Picture:
         picture,
         nodes=[replace(node, lines=texts.get(node.id, node.lines)) for node in picture.nodes],
         edges=[replace(edge, lines=texts.get(edge.id, edge.lines)) for edge in picture.edges],
-        steps=steps_of(outline, SYMBOLS, stored={}),
+        write_steps=partial(steps_of, outline, SYMBOLS, stored={}),
         outline=outline,
     )

@@ -7,7 +7,6 @@ from collections.abc import Callable
 from neuron.check.marking import mark_text
 from neuron.draw.graph_picture import graph_picture
 from neuron.draw.options import Options
-from neuron.draw.sheet import Sheet
 from neuron.engine.graph import Graph
 from neuron.formula.numbers import graph_anywhere, number_from
 from neuron.page.player import Aside, Deck, deck_of, player, read
@@ -32,7 +31,7 @@ def show(request: Json) -> Json:
     typed, leaves = request["numbers"], [leaf for leaf in graph.leaves if leaf.label]
     inner_first = sorted(picture.outline.boxes, key=lambda box: box.node.op is not None)
     return {
-        "deck": deck_of(Sheet(picture, options), range(len(picture.steps)))._asdict(),
+        "deck": deck_of(picture, options, range(len(picture.steps)))._asdict(),
         "numbers": [
             [leaf.label, typed.get(leaf.label) or number(leaf.data, exact=True)]
             for leaf in sorted(leaves, key=lambda leaf: leaf.label)
