@@ -154,14 +154,14 @@ def _trial(question: Question, answer: Answer, point: Numbers, moving: list[Valu
     if miss > trial.tolerance + _noise(trial, answer, numbers, across_kinks=True):
         return trial
     # On a kink there is no derivative, so any convention will do, if it is right just beside it.
-    beside = _just_beside(point, moving)
+    beside = _just_beside(point, moving, largest=max(map(abs, numbers.values())))
     is_doubtful = miss < _SATURATED or _compare(question, answer, beside)[0].is_right
     return trial._replace(is_doubtful=is_doubtful)
 
 
-def _just_beside(point: Numbers, moving: list[Value]) -> Numbers:
+def _just_beside(point: Numbers, moving: list[Value], largest: float) -> Numbers:
     dice = random.Random(0)  # unequal moves, to break a tie
-    least = _SHOWS_IN_A_SUM * (max(map(abs, point.values())) or 1.0)
+    least = _SHOWS_IN_A_SUM * (largest or 1.0)
     moves = {leaf: max(_OFF_A_KINK * abs(point[leaf]), least) for leaf in moving}
     return point | {leaf: point[leaf] + dice.uniform(1, 2) * move for leaf, move in moves.items()}
 
