@@ -13,6 +13,7 @@ from neuron.check.reasons import why_wrong
 from neuron.check.trials import Question, try_answer
 from neuron.engine import Value
 from neuron.engine.graph import Graph
+from neuron.explain.outline import Outline
 from neuron.formula.tokens import plain_letters
 from neuron.text import number
 
@@ -66,19 +67,17 @@ def check(
     return Verdict(*compare(graph, leaves, stored=gradients == "stored"))
 
 
-def mark_text(graph: Graph, name: str, answer: str) -> Verdict:
+def mark_text(
+    graph: Graph, name: str, answer: str, shown: Outline | None = None, free: Sequence[Value] = ()
+) -> Verdict:
     """Mark `answer` as the gradient of the node that has that `name` in the graph's picture.
 
-    An unknown `name` raises ValueError. An answer that cannot be read is only wrong.
+    An unknown `name` raises ValueError. An answer that cannot be read is only wrong. The `free`
+    leaves were given no number, so any answer must hold for all.
     """
-    return mark_typed(graph, name, answer, free=[])
-
-
-def mark_typed(graph: Graph, name: str, answer: str, free: Sequence[Value]) -> Verdict:
-    """`mark_text`, where the `free` leaves were given no number: any answer must hold for all."""
     name = plain_letters(name.strip())
     verdicts = []
-    candidates = readings(graph, typed_names(answer), needed=name)
+    candidates = readings(graph, typed_names(answer), name, shown)
     for meanings in candidates:
         node = meanings[name]
         assert isinstance(node, Value)

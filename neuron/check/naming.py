@@ -3,37 +3,37 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from unicodedata import normalize
 
 from neuron.engine import Value
 from neuron.engine.graph import Graph
 from neuron.explain.explanation import ROOM_ON_A_PAGE
-from neuron.explain.levels import fusion_for, is_small
-from neuron.explain.naming import Names
-from neuron.explain.outline import ROOM_ON_A_SLIDE, Outline
+from neuron.explain.levels import is_small
+from neuron.explain.outline import ROOMS_ON_A_SLIDE, Outline
 from neuron.formula.names import distinct_labels, spelling
 from neuron.text import printable
 
-# The boxes that a picture has room for: it takes the most that are readable, in the fonts at hand.
-_ROOMS_IN_A_PICTURE = ROOM_ON_A_SLIDE, 11, 7, 4
 _MOST_LISTED = 30  # names in a message
 _ON_A_KEYBOARD = {"ŷ": "yhat", "y_hat": "yhat", "′": "'"}
 
 Meanings = dict[str, Value | float]  # a row's data has a name, but is a plain number
 
 
-def readings(graph: Graph, typed: Collection[str], needed: str | None = None) -> list[Meanings]:
+def readings(
+    graph: Graph, typed: Collection[str], needed: str | None = None, shown: Outline | None = None
+) -> list[Meanings]:
     """What the `typed` names may mean, the likeliest first. Unknown ones are left out.
 
     There is more than one only if the pictures and the explanation of this graph disagree.
-    `needed` is one more name, which must be a node's.
+    `needed` is one more name, which must be a node's. `shown` is the picture, if it is known.
     """
     labels = graph.derived(unique_labels)
     typed = typed if needed is None else [needed, *typed]
     if all(name in labels for name in typed):  # which saves making outlines
         return [{name: labels[name] for name in typed}]
-    found = [_look_up(typed, labels | view) for view in graph.derived(_views)]
+    views = [_names_in(shown)] if shown else graph.derived(_views)
+    found = [_look_up(typed, labels | view) for view in views]
     if needed is not None:
         found = [each for each in found if isinstance(each.get(needed), Value)]
         if not found:
@@ -85,11 +85,11 @@ def unique_labels(graph: Graph) -> Meanings:
 def _views(graph: Graph) -> list[Meanings]:
     """The names in each way that the graph is shown by default."""
     if graph.derived(is_small):
-        views = [_names_in(graph, "auto", room) for room in (ROOM_ON_A_PAGE, ROOM_ON_A_SLIDE)]
         # Where boxes would be too wide, a circuit has a gate for each operation.
-        views.append(_names_in(graph, "full", ROOM_ON_A_SLIDE))
+        outlines = [Outline(graph, room=ROOM_ON_A_PAGE), Outline(graph), Outline(graph, "full")]
     else:
-        views = [_names_in(graph, "auto", room) for room in (*_ROOMS_IN_A_PICTURE, ROOM_ON_A_PAGE)]
+        outlines = [Outline(graph, room=room) for room in (*ROOMS_ON_A_SLIDE, ROOM_ON_A_PAGE)]
+    views = map(_names_in, outlines)
     twins: Meanings = {name: node for node, name in distinct_labels(graph, graph.nodes).items()}
     return [view | _without(twins, view) for view in views]
 
@@ -99,19 +99,5 @@ def _without(names: Meanings, taken: Meanings) -> Meanings:
     return {name: node for name, node in names.items() if spelling(name) not in spellings}
 
 
-def _names_in(graph: Graph, detail: str, room: int) -> Meanings:
-    outline = Outline(graph, detail, room=room)
-    names: Meanings = {box.name: box.node for box in outline.boxes}
-    if any(box.hidden_inputs for box in outline.boxes):
-        names |= dict(_inputs_with_no_box(graph, outline, room))
-    return names | outline.row_data
-
-
-def _inputs_with_no_box(graph: Graph, outline: Outline, room: int) -> Iterator[tuple[str, Value]]:
-    """A formula in a box names these too. They are numbered in the order of their first use."""
-    fusion = fusion_for(graph, outline.detail, room, frozenset())
-    names = Names(fusion, [box.node for box in outline.boxes])
-    for box in outline.boxes:
-        for source in [] if box.formula is None else fusion.recipe(box.node).inputs:
-            if name := names.of(source):
-                yield name, source
+def _names_in(outline: Outline) -> Meanings:
+    return {**outline.named, **outline.row_data}

@@ -1,9 +1,10 @@
-"""How far a typed number may lie from a gradient: as far as three-digit working does."""
+"""Which typed numbers are right for a gradient: those that three-digit working arrives at."""
 
 from __future__ import annotations
 
 import math
 from decimal import Decimal
+from typing import NamedTuple
 
 from neuron.check.noise import gradient_noise
 from neuron.check.working import DIGITS, rounded, workings
@@ -11,34 +12,42 @@ from neuron.engine import Value
 from neuron.engine.core import gradients
 from neuron.engine.graph import Graph
 
-# Working that ends further off than this share has lost the answer, as 1 − 1.00 does for
-# 1 − 0.99999. To allow for it would let in 0, or a lost factor of 2.
-_MOST_LOST = 0.25
-_MARGIN = 1 + 1e-6  # so that a number on the very edge, such as a tie, is in
+# As shares of the gradient. Where working strays further than the first, its own result is right,
+# but not everything in between. Past the second it has lost the answer, as 1 − 1.00 does.
+_USUAL_STRAY, _MOST_LOST = 0.01, 0.25
+_EDGE = 1e-12  # as a share: so that a number on the very edge, such as a tie, is in
 
 
-def tolerances(graph: Graph) -> dict[Value, float]:
-    """For each node, how far a number may lie from its gradient and be right.
+class Span(NamedTuple):
+    low: float
+    high: float
 
-    It is NaN where the gradient is not finite.
-    """
-    exact = gradients(graph.root)
-    allowed = {node: _half_a_unit(gradient) for node, gradient in exact.items()}
-    for worked in workings(graph, exact):
-        for node, gradient in exact.items():
-            miss = abs(worked[node] - gradient)
-            if 0 < miss <= _MOST_LOST * abs(gradient):
-                allowed[node] = max(allowed[node], miss, abs(rounded(worked[node]) - gradient))
-    for node, noise in gradient_noise(graph).items():
-        if math.isfinite(noise):
-            allowed[node] += noise
-    return {node: _MARGIN * distance for node, distance in allowed.items()}
+
+def right_numbers(graph: Graph) -> dict[Value, list[Span]]:
+    """For each node whose gradient is finite. The first span is the one around that gradient."""
+    exact, noise = gradients(graph.root), gradient_noise(graph)
+    worked = list(workings(graph, exact))
+    return {
+        node: _spans(gradient, {each[node] for each in worked}, noise[node])
+        for node, gradient in exact.items()
+        if math.isfinite(gradient)
+    }
+
+
+def _spans(gradient: float, results: set[float], noise: float) -> list[Span]:
+    slack = _EDGE * abs(gradient) + (noise if math.isfinite(noise) else 0.0)
+    near = [gradient - _half_a_unit(gradient), gradient + _half_a_unit(gradient)]
+    far = []
+    for result in results:
+        if abs(result - gradient) <= _USUAL_STRAY * abs(gradient):
+            near += result, rounded(result)
+        elif abs(result - gradient) <= _MOST_LOST * abs(gradient):
+            far.append([result - _half_a_unit(result), result + _half_a_unit(result)])
+    return [Span(min(ends) - slack, max(ends) + slack) for ends in (near, *sorted(far))]
 
 
 def _half_a_unit(gradient: float) -> float:
     """In the last digit that counts."""
-    if not math.isfinite(gradient):
-        return math.nan
     if gradient == 0:
         return 0.0
     first_digit = Decimal(repr(gradient)).adjusted()

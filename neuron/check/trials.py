@@ -13,7 +13,7 @@ from neuron.check.kinks import points_beside_kinks
 from neuron.check.noise import gradient_noise, has_kink, value_noise
 from neuron.check.points import scattered_points
 from neuron.check.probing import Numbers, run_forward
-from neuron.check.tolerance import tolerances
+from neuron.check.tolerance import right_numbers
 from neuron.engine import OPS, NumericalError, Value
 from neuron.engine.graph import Graph, sources, walk_all
 
@@ -78,7 +78,7 @@ def try_answer(question: Question, answer: Answer) -> list[Trial]:
     moving = moving_leaves(question, answer)
     if not answer.mentions:
         number = run_forward(answer.nodes, start)[answer.root]
-        first = Trial(start, graph, node, number, graph.derived(tolerances)[node])
+        first = Trial(start, graph, node, number, _tolerance_for(number, graph, node))
         if not moving:
             return [first]
         if first.is_right:  # 0.333 stands for 1/3, which must then be the gradient everywhere
@@ -86,6 +86,14 @@ def try_answer(question: Question, answer: Answer) -> list[Trial]:
             tried = _try_everywhere(question, exact, start, moving)
             return tried if all(each.is_right for each in tried) else _as_typed(tried, first)
     return _try_everywhere(question, answer, start, moving)
+
+
+def _tolerance_for(number: float, graph: Graph, node: Value) -> float:
+    """One that takes the number in just if it is right."""
+    spans, truth = graph.derived(right_numbers)[node], graph.gradients[node]
+    least = min(truth - spans[0].low, spans[0].high - truth)
+    is_right = any(low <= number <= high for low, high in spans)
+    return max(least, abs(number - truth)) if is_right else least
 
 
 def _as_typed(tried: list[Trial], first: Trial) -> list[Trial]:

@@ -8,7 +8,7 @@ from typing import Any
 
 import neuron
 from neuron.check.answers import is_a_number
-from neuron.check.marking import mark_typed
+from neuron.check.marking import mark_text
 from neuron.engine import Value
 from neuron.engine.core import walk
 from neuron.files import write_file
@@ -66,7 +66,7 @@ def check(options: Namespace) -> int:
     given = _given_numbers(options.numbers)
     graph = graph_anywhere(options.formula, given)
     invented = [leaf for leaf in graph.leaves if leaf.label and leaf.label not in given]
-    verdict = mark_typed(graph, options.wrt, options.answer, free=invented)
+    verdict = mark_text(graph, options.wrt, options.answer, free=invented)
     if not verdict.is_readable:
         raise ValueError(verdict.reason)
     if not verdict and given and invented and is_a_number(options.answer):

@@ -14,11 +14,10 @@ from neuron.draw.sheet import READABLE, SLIDE, Sheet
 from neuron.engine import Value
 from neuron.engine.graph import Graph
 from neuron.explain.levels import MOST_OPERATIONS, is_small
-from neuron.explain.outline import ROOM_ON_A_SLIDE, Outline
+from neuron.explain.outline import ROOMS_ON_A_SLIDE, Outline
 
 Style = Callable[[Outline, Options, Point, bool], Picture]
 
-_ROOMS = ROOM_ON_A_SLIDE, 11, 7, 4  # boxes, for a graph that is not small
 # In points, where text is just readable. A little is kept for margins, notes and the legend.
 _ROOM = SLIDE[0] * FONT_SIZE / READABLE - 40, SLIDE[1] * FONT_SIZE / READABLE - 100
 _ONE_BAND = float("inf"), _ROOM[1]
@@ -53,7 +52,7 @@ def _choices(graph: Graph, options: Options) -> Iterator[tuple[Style, Outline, P
     """The most telling first."""
     detail, backward = options.detail, options.is_computed
 
-    def outline(detail: str, room: int = _ROOMS[0]) -> Outline:
+    def outline(detail: str, room: int = ROOMS_ON_A_SLIDE[0]) -> Outline:
         return Outline(graph, detail, backward, room)
 
     if detail in ("full", "rows"):
@@ -65,7 +64,7 @@ def _choices(graph: Graph, options: Options) -> Iterator[tuple[Style, Outline, P
         yield circuit_picture, outline("full"), _ROOM
         yield circuit_picture, outline("auto"), _ROOM
     else:
-        for room in _ROOMS:
+        for room in ROOMS_ON_A_SLIDE:
             cut = outline("auto" if detail == "circuit" else detail, room)
             if detail != "circuit":
                 yield box_picture, cut, _ROOM

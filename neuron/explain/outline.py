@@ -22,7 +22,7 @@ from neuron.explain.plumbing import is_shifted
 from neuron.formula.names import reading_order
 from neuron.text import natural_order
 
-ROOM_ON_A_SLIDE = 16  # boxes
+ROOMS_ON_A_SLIDE = 16, 11, 7, 4  # boxes: a picture takes the most that are readable
 
 
 class Outline:
@@ -38,7 +38,7 @@ class Outline:
         root: Value | Graph,
         detail: str = "auto",
         backward: bool = True,
-        room: int = ROOM_ON_A_SLIDE,
+        room: int = ROOMS_ON_A_SLIDE[0],
         data: frozenset[Value] = frozenset(),
         by_gradient: bool = True,
     ) -> None:
@@ -91,6 +91,7 @@ class Outline:
         fusion, names = self._fusion, Names(self._fusion, nodes)
         self._boxes = {n: Box(n, self._clean.value(n), fusion.lane(n), names.of(n)) for n in nodes}
         self.boxes, self.output = list(self._boxes.values()), self._boxes[self.graph.root]
+        self.named = {box.name: box.node for box in self.boxes}  # and those that only formulas name
         self._shown: set[Value] = set()  # the operations that some formula includes
         self.row_data: dict[str, float] = {}  # the data of a row that stands for all
         for box in self.boxes:
@@ -114,6 +115,8 @@ class Outline:
                 box.links.append(Link(self._boxes[source], box, stand_in))
             else:
                 box.hidden_inputs += 1
+                if stand_in.label:
+                    self.named[stand_in.label] = source
         if self.rows and copy.sum_of_rows is not None:
             copy.sum_of_rows.label = names.of_sum([self.rows.terms[lane] for lane in self.lanes])
             self._shown.update(self.rows.sums)

@@ -1,5 +1,7 @@
 // This only shows what Python has worked out: frames.py says what a frame holds.
 
+const CLOSE = 0.05; // as a share of an answer: the most that two digits can be off
+
 const get = (id) => document.getElementById(id);
 const [stage, slider, guess] = ["stage", "slider", "guess"].map(get);
 
@@ -147,14 +149,15 @@ function solve(feedback) {
 
 function mark(event) {
   event.preventDefault();
-  const { answer, tolerance } = frames[position].question;
+  const { answer, right } = frames[position].question;
   const readings = readingsOf(guess.value);
-  const isNear = (target, within) => readings.some((each) => Math.abs(each - target) <= within);
-  if (isNear(answer, tolerance)) return solve("Right.");
+  const isRight = (number) => right.some(([low, high]) => low <= number && number <= high);
+  const isClose = (number) => Math.abs(number - answer) <= CLOSE * Math.abs(answer);
+  if (readings.some(isRight)) return solve("Right.");
   let feedback = "Not yet.";
   if (!readings.length) feedback = "Type a number, or arithmetic such as -1/4.";
-  else if (isNear(-answer, tolerance)) feedback = "Not yet: check the sign.";
-  else if (isNear(answer, 20 * tolerance)) feedback = "Close: give three significant digits.";
+  else if (readings.some((number) => isRight(-number))) feedback = "Not yet: check the sign.";
+  else if (readings.some(isClose)) feedback = "Close: give three significant digits.";
   get("feedback").textContent = feedback;
 }
 

@@ -6,7 +6,7 @@ import math
 from collections.abc import Callable
 from typing import Any
 
-from neuron.check.tolerance import tolerances
+from neuron.check.tolerance import right_numbers
 from neuron.engine import NumericalError, Value
 from neuron.engine.core import walk
 from neuron.engine.graph import Graph
@@ -37,17 +37,18 @@ class Questions:
             return None
         if link is not None and not line.is_total:
             assert link.target.formula is not None
-            tolerance = tolerances(Graph(link.target.formula * link.target.gradient))[link.stand_in]
+            last_step = Graph(link.target.formula * link.target.gradient)
+            spans = right_numbers(last_step).get(link.stand_in)
         else:
-            tolerance = outline.graph.derived(tolerances)[box.node]
-        if not math.isfinite(line.result + tolerance):
+            spans = outline.graph.derived(right_numbers).get(box.node)
+        if not spans:
             return None
         name, *working, _ = line.parts
         return {
             "text": f"{name} = ?\n{known}",
             "hint": " = ".join([name, *working, "?"]) if link and working else "",
             "answer": line.result,
-            "tolerance": tolerance,
+            "right": spans,
         }
 
     def _along(self, link: Link) -> str:

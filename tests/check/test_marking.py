@@ -8,11 +8,13 @@ from support import svg_texts
 
 from neuron import MLP, Op, Value, check, draw, explain
 from neuron.check.marking import mark_text
-from neuron.check.tolerance import tolerances
+from neuron.check.tolerance import right_numbers
 from neuron.cli.main import main
+from neuron.engine.core import gradients
 from neuron.engine.graph import Graph
 from neuron.explain.outline import Outline
 from neuron.formula.parser import parse
+from neuron.text import number
 
 CROSS_ENTROPY = "z = w*x; a = sigmoid(z); -y*log(a) - (1-y)*log(1-a)"
 
@@ -112,15 +114,34 @@ def test_working_with_three_digits_is_right():
         graph = graph_of("(sigmoid(w*x) - y)^2", w=w, x=x, y=y)
         exact = 1 / (1 + mpmath.exp(-w * x))
         truth, worked = (float(2 * (p - y) * p * (1 - p) * x) for p in (exact, short(float(exact))))
-        for answer in short(truth), worked, short(worked), (truth + worked) / 2:
+        for answer in short(truth), worked, short(worked):
             assert mark_text(graph, "w", str(answer)), (w, x, y)
         assert not mark_text(graph, "w", str(1.04 * truth)), (w, x, y)
 
 
-def test_every_node_has_a_tolerance():
+def test_every_finite_gradient_is_among_its_right_numbers():
     for J in (Value(2) * 0).sqrt(), Value(0).sqrt(), Value(1), MLP(2, [3, 1]).cost([[1, 2]], [1]):
         graph = Graph(J)
-        assert set(tolerances(graph)) == set(graph.nodes)
+        spans = right_numbers(graph)
+        for node, gradient in gradients(J).items():
+            assert (node in spans) == math.isfinite(gradient)
+            assert node not in spans or spans[node][0].low <= gradient <= spans[node][0].high
+
+
+def test_working_that_strays_far_lets_in_nothing_but_its_own_result():
+    graph = graph_of("sigmoid(w)", w=5)  # 0.993 × (1 − 0.993) is 4.6% too large
+    verdicts = [mark_text(graph, "w", each) for each in ("0.00665", "0.00695", "0.0068", "0.0064")]
+    assert [*map(bool, verdicts)] == [True, True, False, False]
+
+
+def test_names_are_those_of_the_picture_at_hand():
+    graph = graph_of("tanh(a*b + c*d) * (a + 1)", a=0.2, b=3, c=-1, d=0.5)
+    for detail in "full", "top":
+        outline = Outline(graph, detail)
+        for box in outline.boxes:
+            assert str(mark_text(graph, box.name, repr(box.gradient), outline)).endswith(
+                f"= {number(box.gradient)}."
+            )
 
 
 def test_a_wrong_verdict_shows_two_different_numbers():

@@ -12,7 +12,7 @@ from neuron.engine.core import walk
 from neuron.engine.graph import Graph
 from neuron.explain.explanation import ROOM_ON_A_PAGE
 from neuron.explain.levels import is_small
-from neuron.explain.outline import ROOM_ON_A_SLIDE, Outline
+from neuron.explain.outline import ROOMS_ON_A_SLIDE, Outline
 from neuron.explain.rows import SHARED
 from neuron.explain.steps import Writer
 from neuron.formula.names import spelling
@@ -20,7 +20,7 @@ from neuron.formula.notation import Notation
 from neuron.formula.parser import parse
 
 SEEDS = range(12)
-ROOMS = 7, ROOM_ON_A_SLIDE, ROOM_ON_A_PAGE
+ROOMS = 7, ROOMS_ON_A_SLIDE[0], ROOM_ON_A_PAGE
 # Labels that repeat, that are formulas, and that the outline would like for itself
 AWKWARD = ["w", "w", "w1", "w₁", "x", "y", "x1", "J", "u₁", "u2", "ℓ", "ℓ₂", "Σℓ", "p*q", "p + q"]
 EXACT = Notation(exact=True)

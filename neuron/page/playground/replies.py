@@ -15,6 +15,7 @@ from neuron.page.questions import Json
 from neuron.page.slides import slides
 from neuron.text import number
 
+_OPTIONS = Options(has_captions=True)
 _EASY_NUMBERS = 2, 3, 1, 4, -1, 0.5, -2, 5  # for names that have none yet
 
 
@@ -25,13 +26,13 @@ def page() -> str:
 
 def show(request: Json) -> Json:
     """The deck, a number for each name, and the names that a derivative can be taken for."""
-    graph, options = _graph(request), Options(has_captions=True)
-    picture = graph_picture(graph.root, options)
+    graph = _graph(request)
+    picture = graph_picture(graph.root, _OPTIONS)
     assert picture.outline is not None
     typed, leaves = request["numbers"], [leaf for leaf in graph.leaves if leaf.label]
     inner_first = sorted(picture.outline.boxes, key=lambda box: box.node.op is not None)
     return {
-        "deck": deck_of(picture, options, range(len(picture.steps)))._asdict(),
+        "deck": deck_of(picture, _OPTIONS, range(len(picture.steps)))._asdict(),
         "numbers": [
             [leaf.label, typed.get(leaf.label) or number(leaf.data, exact=True)]
             for leaf in sorted(leaves, key=lambda leaf: leaf.label)
@@ -42,7 +43,9 @@ def show(request: Json) -> Json:
 
 
 def mark(request: Json) -> Json:
-    verdict = mark_text(_graph(request), _text(request, "name"), _text(request, "answer"))
+    graph = _graph(request)
+    shown = graph_picture(graph.root, _OPTIONS).outline
+    verdict = mark_text(graph, _text(request, "name"), _text(request, "answer"), shown)
     return {"verdict": str(verdict)}
 
 
