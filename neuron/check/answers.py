@@ -14,11 +14,18 @@ from neuron.engine.graph import Graph
 from neuron.engine.unknowns import Unknown
 from neuron.formula.parser import CONSTANTS, names_in, parse
 
-_HEADING = re.compile(r"^\s*([d∂][^=;]*/[^=;]*)?=")  # as in "dJ/dw = ..."
+_HEADING = re.compile(r"^\s*([d∂][^=;]*/(?P<below>[^=;]*))?=")  # as in "dJ/dw = ..."
 
 
 def typed_names(given: float | Value | str | None) -> list[str]:
     return names_in(_HEADING.sub("", given)) if isinstance(given, str) else []
+
+
+def name_in_heading(given: float | Value | str) -> str:
+    """The w of "dJ/dw = ...", or "" if the answer has no such start."""
+    heading = _HEADING.match(given) if isinstance(given, str) else None
+    below = (heading and heading["below"]) or ""
+    return re.sub("^[d∂]", "", below.strip()).strip("() ")
 
 
 def is_a_number(text: str) -> bool:

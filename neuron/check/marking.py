@@ -6,16 +6,17 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from neuron.check.answers import Answer, typed_names
+from neuron.check.answers import Answer, name_in_heading, typed_names
 from neuron.check.comparing import compare, slope_of
 from neuron.check.naming import Meanings, readings
 from neuron.check.reasons import why_wrong
+from neuron.check.tolerance import right_numbers
 from neuron.check.trials import Question, try_answer
 from neuron.engine import Value
 from neuron.engine.graph import Graph
 from neuron.explain.outline import Outline
 from neuron.formula.tokens import plain_letters
-from neuron.text import number
+from neuron.text import number, printable
 
 GRADIENTS = ("computed", "stored")
 
@@ -103,6 +104,10 @@ def _mark(question: Question, given: float | Value | str, meanings: Meanings) ->
     graph, node, slope, _ = question
     if not math.isfinite(graph.gradients[node]):
         raise ValueError(f"{slope} has no value at these numbers")
+    heading = plain_letters(name_in_heading(given))
+    meant = [each.get(heading, node) for each in readings(graph, [heading])] if heading else [node]
+    if not any(each is node for each in meant):
+        return Verdict(False, printable(f"Wrong: that is the slope for {heading}, not {slope}."))
     try:
         answer = Answer(graph, given, meanings)
     except ValueError as error:
@@ -112,4 +117,6 @@ def _mark(question: Question, given: float | Value | str, meanings: Meanings) ->
         return Verdict(False, why_wrong(question, answer, tried))
     if len(tried) > 1:
         return Verdict(True, f"Right: your formula gives {slope} at all {len(tried)} points tried.")
-    return Verdict(True, f"Right: {slope} = {number(graph.gradients[node])}.")
+    low, high = graph.derived(right_numbers)[node][0]
+    how = "" if low <= tried[0].answer <= high else ", for working with three digits. Unrounded"
+    return Verdict(True, f"Right{how}: {slope} = {number(graph.gradients[node])}.")

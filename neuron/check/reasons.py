@@ -18,6 +18,7 @@ from neuron.text import DIGITS, number, printable
 _LARGEST_COMPARED = 30  # operations: the right formula of a larger graph is too long to help
 _ALL_DIGITS = 17
 _NEARLY_NOTHING = 1e-6  # as a share of the gradient
+_TWO_DIGITS = 0.05  # the most that they can be off, as a share
 _DIGITS_OF_A_POINT = 14  # enough to tell the sides of a kink apart
 _ONE_SIDE = "it holds on only one side of a kink, where abs, relu, max or min changes course"
 
@@ -99,6 +100,8 @@ def _usual_slip(tried: list[Trial]) -> str:
 def _other_fault(tried: list[Trial]) -> str:
     if not any(math.isfinite(trial.answer) for trial in tried):
         return "it is undefined, or overflows, wherever it was tried"
+    if len(tried) == 1 and math.isclose(tried[0].answer, tried[0].truth, rel_tol=_TWO_DIGITS):
+        return "it is close, but three significant digits must be right"
     ratio = next((trial.truth / trial.answer for trial in tried if trial.answer), 0.0)
     if len(tried) > 1 and ratio and all(trial.matches(trial.truth / ratio) for trial in tried):
         return f"it needs a constant factor of {_told_apart(ratio, 1.0)[0]}"

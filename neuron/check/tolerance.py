@@ -14,7 +14,7 @@ from neuron.engine.graph import Graph
 
 # As shares of the gradient. Where working strays further than the first, its own result is right,
 # but not everything in between. Past the second it has lost the answer, as 1 − 1.00 does.
-_USUAL_STRAY, _MOST_LOST = 0.01, 0.25
+_USUAL_STRAY, _MOST_LOST = 0.01, 0.1
 _EDGE = 1e-12  # as a share: so that a number on the very edge, such as a tie, is in
 
 

@@ -20,7 +20,7 @@ Style = Callable[[Outline, Options, Point, bool], Picture]
 
 # In points, where text is just readable. A little is kept for margins, notes and the legend.
 _ROOM = SLIDE[0] * FONT_SIZE / READABLE - 40, SLIDE[1] * FONT_SIZE / READABLE - 100
-_ONE_BAND = float("inf"), _ROOM[1]
+ONE_BAND = float("inf"), _ROOM[1]
 _MOST_RETURNING = 4  # the eye loses a wire in a thicker bundle
 _MARGIN = 1.01  # for what a renderer rounds
 
@@ -60,7 +60,7 @@ def _choices(graph: Graph, options: Options) -> Iterator[tuple[Style, Outline, P
     elif detail == "circuit" and graph.size <= MOST_OPERATIONS:
         yield circuit_picture, outline("full"), _ROOM
     elif detail == "auto" and is_small(graph):
-        yield box_picture, outline("auto"), _ONE_BAND
+        yield box_picture, outline("auto"), ONE_BAND
         yield circuit_picture, outline("full"), _ROOM
         yield circuit_picture, outline("auto"), _ROOM
     else:

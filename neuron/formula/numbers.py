@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 import random
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable
 from functools import partial
-from itertools import chain, cycle
 
 from neuron.engine import NumericalError, Value
 from neuron.engine.graph import Graph
@@ -30,37 +29,34 @@ def graph_anywhere(
     formula: str,
     known: dict[str, Value],
     given: Callable[[str], float | None] = lambda name: None,
-    favourites: Iterable[float] = (),
+    first_try: Callable[[str], float] | None = None,
 ) -> Graph:
     """Names with no number get one at which the formula has a value and a derivative."""
     dice = random.Random(0)  # seeded, so that a formula always gets the same numbers
-    supplies = (_invented(dice, attempt) for attempt in range(_ATTEMPTS))
-    for supply in chain([cycle(favourites)] if favourites else [], supplies):
-        invented: list[str] = []
+    inventors = [partial(_invented, dice, attempt) for attempt in range(_ATTEMPTS)]
+    invented: list[str] = []
+
+    def number_for(invent: Callable[[str], float], name: str) -> float:
+        number = given(name)
+        if number is None:
+            invented.append(name)
+        return invent(name) if number is None else number
+
+    for invent in filter(None, [first_try, *inventors]):
         try:
-            output = parse(formula, dict(known), partial(_number, given, supply, invented))
+            output = parse(formula, dict(known), partial(number_for, invent))
             output.backward()
             return Graph(output)
         except NumericalError as error:
             fault = error
         if not invented:
             break
-    raise ValueError(f"{fault}: give numbers at which the formula works, as in x=2")
+    raise ValueError(f"{fault}: give numbers at which the formula works")
 
 
-def _number(
-    given: Callable[[str], float | None], supply: Iterator[float], invented: list[str], name: str
-) -> float:
-    number = given(name)
-    if number is None:
-        invented.append(name)
-    return next(supply) if number is None else number
-
-
-def _invented(dice: random.Random, attempt: int) -> Iterator[float]:
-    """Numbers that are short to print. Later attempts go further afield."""
+def _invented(dice: random.Random, attempt: int, name: str) -> float:
+    """A number that is short to print. Later attempts go further afield."""
+    sign = 1 if attempt <= _LAST_POSITIVE_ATTEMPT else dice.choice([1, 1, -1])
     scale = _SCALES[(attempt // _ATTEMPTS_PER_SCALE) % len(_SCALES)]
-    while True:
-        sign = 1 if attempt <= _LAST_POSITIVE_ATTEMPT else dice.choice([1, 1, -1])
-        size = scale * dice.uniform(0.1, 1)  # clear of 0, where many wrong answers look right
-        yield round(sign * size, ndigits=2)
+    size = scale * dice.uniform(0.1, 1)  # clear of 0, where many wrong answers look right
+    return round(sign * size, ndigits=2)

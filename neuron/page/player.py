@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import html
 import json
+import re
 from collections.abc import Iterable
 from dataclasses import replace
 from importlib.resources import files
@@ -20,6 +21,8 @@ from neuron.page.questions import Json
 from neuron.text import printable
 
 _TALLEST_IN_A_NOTEBOOK, _PANEL_HEIGHT = 540, 230  # pixels
+# Words in Hebrew or Arabic. Unless their end is marked, they turn the numbers after them around.
+_RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff]+( [\u0590-\u08ff]+)*")
 
 
 class Deck(NamedTuple):
@@ -46,7 +49,7 @@ class Aside(NamedTuple):
 
 def player(deck: Deck, title: str, theme: str = "light", aside: Aside | None = None) -> str:
     style = read("player.css") + (read("aside.css") + aside.style if aside else "")
-    return Template(read("player.html")).substitute(
+    page = Template(read("player.html")).substitute(
         title=html.escape(printable(title or "Step by step")),
         colours=_colours(theme),
         style=style,
@@ -55,6 +58,7 @@ def player(deck: Deck, title: str, theme: str = "light", aside: Aside | None = N
         data=as_json({"runs": deck.runs, "chosen": deck.chosen}),
         script=read("arithmetic.js") + read("player.js") + (aside.script if aside else ""),
     )
+    return _RIGHT_TO_LEFT.sub("\\g<0>\N{LEFT-TO-RIGHT MARK}", page)
 
 
 def in_a_frame(page: str, picture_height: float) -> str:

@@ -78,9 +78,9 @@ class Slides(Sequence[Diagram]):
     def _repr_html_(self) -> str | None:
         if not self._slides:
             return None
-        return in_a_frame(self.html(), picture_height=self._slides[0].sheet.size[1])
+        return in_a_frame(self._page(), picture_height=self._slides[0].sheet.size[1])
 
-    def html(self) -> str:
+    def _page(self) -> str:
         """The player, as a whole page."""
         sheet = self._slides[0].sheet
         deck = deck_of(sheet.picture, sheet.options, [slide.index for slide in self._slides])
@@ -100,4 +100,4 @@ class Slides(Sequence[Diagram]):
         elif format == "gif":
             write_file(path, as_gif(self._slides))
         else:
-            write_file(path, self.html())
+            write_file(path, self._page())

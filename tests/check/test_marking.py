@@ -220,3 +220,16 @@ def test_an_unknown_node_is_refused():
 )
 def test_the_command_with_no_numbers(formula, wrt, answer, status):
     assert main(["check", formula, "--wrt", wrt, "--answer", answer]) == status
+
+
+def test_the_left_side_of_an_answer_counts():
+    graph = graph_of("a*d", a=3, d=4)
+    assert mark_text(graph, "a", "dJ/da = d")
+    assert mark_text(graph, "d", "df/dd = a")
+    assert "slope for d, not ∂J/∂a" in str(mark_text(graph, "a", "dJ/dd = d"))
+
+
+def test_a_verdict_on_a_number_speaks_of_digits():
+    assert "three significant digits" in str(mark_text(graph_of("x/3", x=2), "x", "0.33"))
+    assert "Unrounded" in str(mark_text(graph_of("sigmoid(w)", w=5), "w", "0.00695"))
+    assert not mark_text(graph_of("sin(x)", x=100.4), "x", "0.862")  # cos(100)

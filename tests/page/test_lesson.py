@@ -161,3 +161,8 @@ def test_a_page_stays_under_a_megabyte_and_runs_to_its_end(model, rows, steps):
     frames = frames_of(model, X, X[:, 0] > 0, steps=steps)
     assert Path("lesson.html").stat().st_size < 1_000_000
     assert frames[-1]["parts"]["status"].startswith(f"After {steps:,} of {steps:,} steps")
+
+
+def test_a_name_that_runs_right_to_left_leaves_the_equation_in_order():
+    frames = frames_of(Neuron(names=["سعر البيت"]), XS, [3, 5, 7, 9])
+    assert frames[-1]["caption"].endswith("2·سعر البيت\u200e + 1")

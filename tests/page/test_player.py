@@ -80,6 +80,7 @@ def test_the_quiz_takes_what_people_type(visit):
         "-1 530",
         "-6,135 × ¼",
         "-1.53e3",
+        "-6135(1 - tanh(0)) x exp(-ln(4))",
         "-(2^-2)*6135",
     ):
         press(page, "r", "End")

@@ -109,6 +109,26 @@ def test_practice_problems_are_fresh_and_have_questions(level):
         assert sum("question" in frame for frame in reply["deck"]["runs"][0]) >= 3
 
 
+def test_a_formula_too_large_for_a_slide_is_shown_whole():
+    reply = replies.show({"formula": "a = 3; " + "sin(a*x + " * 9 + "1" + ")" * 9, "numbers": {}})
+    assert sum("= sin(" in frame["caption"] for frame in reply["deck"]["runs"][0]) == 9
+    assert reply["numbers"] == [("x", "3")]
+
+
+def test_a_number_that_was_made_up_never_blocks_a_formula(visit, server):
+    page = visit(server.address + "#formula=x+y&y=1e+1")
+    expect_inputs(page, "x = 3, y = 10")
+    page.fill("#formula", "")
+    page.type("#formula", "sqrt(1-x^2)")
+    expect(page.locator("#stage")).to_contain_text("sqrt")
+    page.fill("#formula", "sqrt(1-y)")
+    expect(page.locator("#error")).to_contain_text("sqrt(-9")
+    page.fill("[name=y]", "")
+    expect(page.locator("#error")).to_contain_text("for y")
+    page.fill("[name=y]", "-3")
+    expect_inputs(page, "y = −3")
+
+
 def expect_inputs(page, text):
     expect(page.locator("#caption")).to_have_text(f"Inputs: {text}")
 

@@ -28,16 +28,18 @@ _SIZE_IN_INCHES = (_WIDTH / _POINTS_PER_INCH, _HEIGHT / _POINTS_PER_INCH)
 _FONT_SIZE = 12.5  # on a phone a point is about a pixel
 # Text stays text, so that the browser finds a font for any script.
 _SETTINGS: dict[Any, object] = {
+    "axes.formatter.limits": (-3, 4),
     "svg.fonttype": "none",
     "font.size": _FONT_SIZE,
     "svg.hashsalt": "neuron",
 }
 _MOST_POINTS = 150
 _POINTS_OF_A_TRAIL = 40
+_MOST_TICKS = 4
 _LONG_RUN = 50  # steps: past that, they go on a log scale
 _FARTHEST = 1e4  # in widths of the plot: a run that blows up would give enormous coordinates
 _STEPS_OF_BLOW_UP = 3  # how many steps of the too large rate stay in the window
-_LEFT_OF_STEP_0 = -0.3  # so that the first dot is not cut in half
+_LEFT_OF_STEP_0, _RIGHT_OF_THE_END = -0.3, 1.15  # so that no dot is cut in half
 _HEADROOM, _FOOTROOM = 0.6, 0.08  # as shares of the fall from the first cost to the lowest
 _NOT_FOR_A_PAGE = re.compile(
     r'^.*?(?=<svg)|<metadata\b.*?</metadata>|<style\b.*?</style>|<!--.*?-->| xmlns(:\w+)?="[^"]*"',
@@ -140,6 +142,7 @@ def _cost_chart(study: Study, runs: list[Run]) -> Chart:
         ends = [_STEPS_OF_BLOW_UP if run.label == TOO_LARGE else None for run in runs]
         in_view = [study.path_of(run.history)[:end] for run, end in zip(runs, ends)]
         draw_landscape(axes, study, np.vstack(in_view))
+        axes.locator_params("x", nbins=_MOST_TICKS)
     else:
         _draw_steps_axes(axes, study, runs)
     legend_above(axes)
@@ -156,7 +159,7 @@ def _draw_steps_axes(axes: Axes, study: Study, runs: list[Run]) -> None:
         axes.set_xscale("symlog", linthresh=1, linscale=0.5)
         axes.xaxis.set_major_formatter("{x:,.0f}")
     fall = (first - lowest) or 1.0
-    axes.set_xlim(_LEFT_OF_STEP_0, count)
+    axes.set_xlim(_LEFT_OF_STEP_0, count * _RIGHT_OF_THE_END)
     axes.set_ylim(lowest - _FOOTROOM * fall, first + _HEADROOM * fall)
 
 

@@ -9,13 +9,13 @@ from neuron.engine import Value, dot
 from neuron.engine.core import sub
 from neuron.engine.graph import Graph, sources
 from neuron.engine.many import weighted_sum
+from neuron.explain.explanation import ROOM_ON_A_PAGE
 from neuron.explain.levels import MOST_LANES
 from neuron.explain.outline import Outline
 from neuron.formula.names import distinct_labels
 from neuron.nn.rows import loss_of, outputs_of, row_loss, with_methods_if_needed
 from neuron.plot.study import Study
 
-_ROOM = 60  # boxes. The page scrolls, so it has more room than a slide.
 _ROWS_TO_CHOOSE_FROM = 20
 
 
@@ -43,7 +43,7 @@ class Graphs:
         if self.row is None:
             return Outline(root)
         data = frozenset(copies[leaf] for leaf in self.data if leaf in copies)
-        return Outline(root, "top", room=_ROOM, data=data, by_gradient=False)
+        return Outline(root, "top", room=ROOM_ON_A_PAGE, data=data, by_gradient=False)
 
     def _copies(self, graph: Graph, theta: Array) -> dict[Value, Value]:
         return graph.rebuild(graph.numbers | dict(zip(self._study.parameters, theta)))

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from neuron.draw.boxes import Texts, box_picture, texts_of
 from neuron.draw.captions import steps_of
+from neuron.draw.graph_picture import ONE_BAND
 from neuron.draw.measure import width_of
 from neuron.draw.options import Options
 from neuron.draw.picture import Line, Picture
@@ -19,7 +20,6 @@ from neuron.formula.notation import SYMBOLS
 from neuron.page.drawing import drawing
 
 _OPTIONS = Options(legend=False)
-_ONE_BAND = float("inf"), 600  # points
 
 
 class Placed(NamedTuple):
@@ -40,7 +40,7 @@ def lay_out(
     drawings, placed = list[str](), {}
     for group in groups.values():
         widest = _widest([texts[outline] for outline in group])
-        picture = box_picture(group[0], _OPTIONS, _ONE_BAND, stagger=False, texts=widest)
+        picture = box_picture(group[0], _OPTIONS, ONE_BAND, stagger=False, texts=widest)
         picture.notes = notes + [note for note in picture.notes if not note.key]
         for outline in group:
             sheet = Sheet(_filled(picture, outline, texts[outline]), _OPTIONS)

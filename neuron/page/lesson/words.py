@@ -23,6 +23,8 @@ def openings(study: Study, scaling: Scaling | None, row: int | None) -> list[str
     ]
     if row is not None:
         captions[0] += f" J is the mean of the rows' losses ℓ. The picture follows row {row + 1:,}."
+    if number(study.cost(study.start)[0]) == number(study.cost(study.best)[0]):
+        captions.append("J is already at its lowest here. To see it fall, use an untrained model.")
     if scaling:
         formulas = ", ".join(_scaling_formulas(study, scaling))
         captions += scaling.reason, f"So first scale the features to one size: {formulas}"

@@ -3,15 +3,16 @@
 const FIRST_FORMULA = "z = w*x + b; J = (z - y)^2";
 const SAME_EDIT = 1000; // milliseconds: keys this close together are one entry in the history
 
-let typedNumbers = new Map(); // by name. It keeps those of names that an edit has removed.
+let typedNumbers = new Map(); // by name, even one that an edit has removed for the moment
 let shown = null; // the problem in the picture
 let isWaiting = false;
 let lastEdit = -Infinity;
 
-const typedProblem = () => ({
-  formula: get("formula").value,
-  numbers: Object.fromEntries(typedNumbers),
-});
+function typedProblem() {
+  const formula = get("formula").value;
+  const numbers = [...typedNumbers].filter(([name]) => formula.normalize("NFKC").includes(name.normalize("NFKC")));
+  return { formula, numbers: Object.fromEntries(numbers) };
+}
 
 async function ask(what, request) {
   const options = {
@@ -35,10 +36,8 @@ async function refresh() {
   isWaiting = false;
   if (JSON.stringify(problem) !== JSON.stringify(typedProblem())) return refresh();
   get("error").textContent = reply.error ?? "";
-  if (reply.error) return;
-  for (const [name, number] of reply.numbers) {
-    if (!typedNumbers.has(name)) typedNumbers.set(name, number);
-  }
+  // A number may be the fault, so each that was sent needs a field.
+  if (reply.error) return showFields(Object.entries({ ...shown?.numbers, ...problem.numbers }));
   shown = { formula: problem.formula, numbers: Object.fromEntries(reply.numbers) };
   showFields(reply.numbers);
   showChoices(reply.output, reply.names);
@@ -59,14 +58,12 @@ function showFields(numbers) {
   const isSame = old.length === numbers.length && old.every((e, i) => e.name === numbers[i][0]);
   if (!isSame) get("numbers").replaceChildren(...numbers.map(([name]) => fieldFor(name)));
   get("numbers").querySelectorAll("input").forEach((field, index) => {
-    field.placeholder = numbers[index][1]; // which stands in while the field is empty
-    if (field.value !== typedNumbers.get(field.name)) field.value = typedNumbers.get(field.name);
+    if (field.value !== numbers[index][1]) field.value = numbers[index][1];
   });
 }
 
 function fieldFor(name) {
   const field = Object.assign(document.createElement("input"), { name, autocomplete: "off" });
-  field.addEventListener("input", () => typedNumbers.set(name, field.value));
   const label = Object.assign(document.createElement("label"), { className: "row" });
   label.append(`${name} =`, field);
   return label;
@@ -81,19 +78,22 @@ function showChoices(output, names) {
 
 // The problem stands after the #, as the formula and then each name with its number.
 function addressOf({ formula, numbers }) {
-  return `#${new URLSearchParams([["formula", formula], ...Object.entries(numbers)])}`;
+  const fields = new URLSearchParams([["formula", formula], ...Object.entries(numbers)]);
+  return `#${fields}`.replaceAll("+", "%20"); // so that a + can stand for itself
 }
 
 function openAddress() {
-  const [first, ...numbers] = new URLSearchParams(location.hash.slice(1));
+  const [first, ...numbers] = new URLSearchParams(location.hash.slice(1).replaceAll("+", "%2B"));
   get("formula").value = first?.[1] ?? FIRST_FORMULA;
   typedNumbers = new Map(numbers);
   lastEdit = -Infinity;
-  showFields(numbers);
   refresh();
 }
 
 function onEdit(event) {
+  if (event.target !== get("formula")) { // whoever changes one number expects the others to stay
+    for (const field of get("numbers").querySelectorAll("input")) typedNumbers.set(field.name, field.value);
+  }
   const isNewEdit = event.timeStamp - lastEdit > SAME_EDIT;
   lastEdit = event.timeStamp;
   history[isNewEdit ? "pushState" : "replaceState"](null, "", addressOf(typedProblem()));

@@ -5,18 +5,22 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from neuron.check.marking import mark_text
-from neuron.draw.graph_picture import graph_picture
+from neuron.draw.boxes import box_picture
+from neuron.draw.graph_picture import ONE_BAND, graph_picture
 from neuron.draw.options import Options
+from neuron.draw.picture import Picture
 from neuron.engine.graph import Graph
+from neuron.explain.explanation import ROOM_ON_A_PAGE
+from neuron.explain.levels import is_small
+from neuron.explain.outline import Outline
 from neuron.formula.numbers import graph_anywhere, number_from
 from neuron.page.player import Aside, Deck, deck_of, player, read
 from neuron.page.playground.practice import problem
 from neuron.page.questions import Json
-from neuron.page.slides import slides
 from neuron.text import number
 
 _OPTIONS = Options(has_captions=True)
-_EASY_NUMBERS = 2, 3, 1, 4, -1, 0.5, -2, 5  # for names that have none yet
+_EASY_NUMBERS = 0.5, -2, 2, 3, 4, 5, 1.5, -1, 1  # by a name's letters: w = 2, x = 3, y = 4, b = 1
 
 
 def page() -> str:
@@ -26,25 +30,21 @@ def page() -> str:
 
 def show(request: Json) -> Json:
     """The deck, a number for each name, and the names that a derivative can be taken for."""
-    graph = _graph(request)
-    picture = graph_picture(graph.root, _OPTIONS)
+    graph, numbers = _graph(request)
+    picture = _picture(graph)
     assert picture.outline is not None
-    typed, leaves = request["numbers"], [leaf for leaf in graph.leaves if leaf.label]
-    inner_first = sorted(picture.outline.boxes, key=lambda box: box.node.op is not None)
+    leaves_first = sorted(picture.outline.boxes, key=lambda box: box.node.op is not None)
     return {
-        "deck": deck_of(picture, _OPTIONS, range(len(picture.steps)))._asdict(),
-        "numbers": [
-            [leaf.label, typed.get(leaf.label) or number(leaf.data, exact=True)]
-            for leaf in sorted(leaves, key=lambda leaf: leaf.label)
-        ],
+        "deck": _deck(picture)._asdict(),
+        "numbers": sorted(numbers.items()),
         "output": picture.outline.output.name,
-        "names": [box.name for box in inner_first if box is not picture.outline.output],
+        "names": [box.name for box in leaves_first if box is not picture.outline.output],
     }
 
 
 def mark(request: Json) -> Json:
-    graph = _graph(request)
-    shown = graph_picture(graph.root, _OPTIONS).outline
+    graph, _ = _graph(request)
+    shown = _picture(graph).outline
     verdict = mark_text(graph, _text(request, "name"), _text(request, "answer"), shown)
     return {"verdict": str(verdict)}
 
@@ -55,7 +55,8 @@ def practice(request: Json) -> Json:
 
 
 def download(request: Json) -> Json:
-    return {"page": slides(_graph(request).root).html()}
+    graph, _ = _graph(request)
+    return {"page": player(_deck(_picture(graph)), title=_text(request, "formula"))}
 
 
 REPLIES: dict[str, Callable[[Json], Json]] = {
@@ -63,16 +64,35 @@ REPLIES: dict[str, Callable[[Json], Json]] = {
 }
 
 
-def _graph(request: Json) -> Graph:
-    typed = request.get("numbers")
+def _graph(request: Json) -> tuple[Graph, dict[str, str]]:
+    """The graph, and the text for each name's field."""
+    typed, asked = request.get("numbers"), set[str]()
     if not isinstance(typed, dict):
         raise ValueError("the request needs numbers, by name")
 
     def given(name: str) -> float | None:
-        text = _text(typed, name) if name in typed else ""
-        return number_from(name, text) if text.strip() else None
+        asked.add(name)
+        return number_from(name, _text(typed, name)) if name in typed else None
 
-    return graph_anywhere(_text(request, "formula"), {}, given, _EASY_NUMBERS)
+    graph = graph_anywhere(_text(request, "formula"), {}, given, _easy_number)
+    free = [leaf for leaf in graph.leaves if leaf.label in asked]
+    return graph, {e.label: typed.get(e.label, number(e.data, exact=True)) for e in free}
+
+
+def _easy_number(name: str) -> float:
+    """Always the same for a name, so that an edit elsewhere leaves it alone."""
+    return _EASY_NUMBERS[sum(map(ord, name)) % len(_EASY_NUMBERS)]
+
+
+def _picture(graph: Graph) -> Picture:
+    """A large graph is not cut down to a slide, since the page can scroll."""
+    if is_small(graph):
+        return graph_picture(graph.root, _OPTIONS)
+    return box_picture(Outline(graph, room=ROOM_ON_A_PAGE), _OPTIONS, ONE_BAND, stagger=False)
+
+
+def _deck(picture: Picture) -> Deck:
+    return deck_of(picture, _OPTIONS, range(len(picture.steps)))
 
 
 def _text(request: Json, field: str) -> str:
