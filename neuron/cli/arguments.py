@@ -123,15 +123,25 @@ def _add_play(parser: ArgumentParser) -> None:
     parser.add_argument("--no-browser", action="store_true", help="only print the address")
 
 
-def _add_fit(parser: ArgumentParser) -> None:
+def _add_data_file(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    add("file", metavar="FILE")
+    add("file", metavar="FILE", help="CSV or other separated text, or an .xlsx workbook")
+    add("--decimal", metavar="MARK", help=". or , where the file does not settle it")
+    add("--encoding", metavar="NAME", help="such as cp1251 or shift_jis")
+    add("--missing", metavar="TEXT", nargs="+", action="extend", default=[], help="such as -200")
+
+
+def _add_fit(parser: ArgumentParser) -> None:
+    _add_data_file(parser)
+    add = parser.add_argument
     add("--target", metavar="COLUMN", help="default: the last column of numbers")
     add("--features", metavar="COLUMN", nargs="+", help="default: the other columns of numbers")
     add("--lr", type=float, metavar="RATE", help="do textbook descent at this rate")
     add("--steps", type=int, metavar="N")
     add("--no-bias", action="store_true", help="hold the intercept at 0")
-    add("--logistic", action="store_true", help="predict the probability of a 0 or 1 target")
+    add(
+        "--logistic", action="store_true", help="predict classes; default target: the last with two"
+    )
     add("--json", action="store_true", help="print the result as JSON")
     add("--save", metavar="MODEL", help="write the model, for `neuron predict`")
     add("--report", metavar="PAGE.html", help="write a page that steps through the training")
@@ -139,4 +149,4 @@ def _add_fit(parser: ArgumentParser) -> None:
 
 def _add_predict(parser: ArgumentParser) -> None:
     parser.add_argument("model", metavar="MODEL")
-    parser.add_argument("file", metavar="FILE")
+    _add_data_file(parser)

@@ -1,6 +1,5 @@
 """`neuron fit`: fit a neuron to the user's own data file."""
 
-import json
 from argparse import Namespace
 from itertools import combinations
 from pathlib import Path
@@ -9,14 +8,14 @@ import numpy as np
 
 import neuron
 from neuron.cli.console import note
+from neuron.cli.reading import read_data
+from neuron.cli.results import as_json, as_text
 from neuron.cli.selection import Selection, select
 from neuron.files import suffix_of
-from neuron.fit.history import DivergenceError, History
+from neuron.fit.history import DivergenceError
 from neuron.fit.textbook import MOST_STEPS
-from neuron.formula.equation import equation
-from neuron.nn.models import Neuron
-from neuron.table.reader import read_table
-from neuron.text import number
+from neuron.nn.models import Layer, Neuron
+from neuron.table.categories import indicator_name
 
 
 class _NamedColumn(np.ndarray):
@@ -27,9 +26,7 @@ class _NamedColumn(np.ndarray):
 
 def fit(options: Namespace) -> None:
     _check_outputs(options)
-    table = read_table(options.file)
-    note(*table.notes)
-    data = select(table, options)
+    data = select(read_data(options), options)
 
     model = _untrained(data, options)
     try:
@@ -39,13 +36,12 @@ def fit(options: Namespace) -> None:
             _write_report(data, options, [f"The fit failed: {error}"], options.steps)
         raise
     score = model.score(data.X, data.y)
-    summary = _as_text(model, history, score, data)
+    summary = as_text(model, history, score, data)
     # This comes first, so that a file that cannot be written does not cost the result.
-    print(_as_json(model, history, score, data) if options.json else summary)
+    print(as_json(model, history, score, data) if options.json else summary)
 
     if options.save:
-        neuron.save(model, options.save)
-        note(f"Wrote {options.save}")
+        _save(model, data, options.save)
     if options.report:
         warnings = [f"Warning: {message}" for message in history.warnings]
         _write_report(data, options, [summary, *warnings], len(history.costs) - 1)
@@ -67,51 +63,33 @@ def _is_same_file(first: Path, second: Path) -> bool:
     return first.exists() and second.exists() and first.samefile(second)  # as with a hard link
 
 
-def _untrained(data: Selection, options: Namespace) -> Neuron:
-    return Neuron(
-        len(data.features),
-        bias=not options.no_bias,
-        activation="sigmoid" if options.logistic else "linear",
-        names=data.features,
-    )
+def _untrained(data: Selection, options: Namespace) -> Neuron | Layer:
+    width, count = len(data.features), len(data.classes or [])
+    if count <= 2:
+        activation = "sigmoid" if data.classes else "linear"
+        return Neuron(width, bias=not options.no_bias, activation=activation, names=data.features)
+    if options.no_bias or options.report:
+        option = "--no-bias" if options.no_bias else "--report"
+        raise ValueError(f"{option} is for at most two classes, and {data.target} has {count}.")
+    layer = Layer(width, count, activation="softmax", seed=0)
+    layer.names = data.features
+    for parameter in layer.parameters():
+        parameter.data = 0.0
+    return layer
 
 
-def _is_logistic(model: Neuron) -> bool:
-    return model.activation == "sigmoid"
-
-
-def _as_text(model: Neuron, history: History, score: float, data: Selection) -> str:
-    cost = f"cost J = {number(history.costs[-1])}"
-    if not history.converged:
-        cost += " (not at its minimum)"
-    score_name = "accuracy" if _is_logistic(model) else "R²"
-    rows = f"{len(data.y):,} rows used"
-    if data.dropped_rows:
-        rows += f", {data.dropped_rows:,} dropped for a missing value"
-    line = equation(model, data.features, data.target, {p: p.data for p in model.parameters()})
-    return "\n".join([line, cost, f"{score_name} = {number(score)}", rows])
-
-
-def _as_json(model: Neuron, history: History, score: float, data: Selection) -> str:
-    score_name = "accuracy" if _is_logistic(model) else "r2"
-    result = {
-        "target": data.target,
-        "weights": {name: w.data for name, w in zip(data.features, model.w)},
-        "bias": 0.0 if model.b is None else model.b.data,
-        "rows": len(data.y),
-        "dropped_rows": data.dropped_rows,
-        "cost": history.costs[-1],
-        score_name: score,
-        "steps": len(history.costs) - 1,  # the first cost is from before any step
-        "converged": history.converged,
-    }
-    return json.dumps(result)
+def _save(model: Neuron | Layer, data: Selection, path: str) -> None:
+    model.categories = data.categories or None
+    if data.labels:
+        model.classes = [*data.labels]
+    neuron.save(model, path)
+    note(f"Wrote {path}")
 
 
 def _write_report(data: Selection, options: Namespace, lines: list[str], steps: int | None) -> None:
     """With a rate, the page shows the very run that was made. With none, one that arrives."""
     y = data.y.view(_NamedColumn)
-    y.name = data.target
+    y.name = indicator_name(data.target, data.labels[1]) if data.labels else data.target
     neuron.lesson(
         _untrained(data, options),
         data.X,

@@ -1,36 +1,48 @@
 """`neuron predict`: a saved model's prediction for each row of a data file."""
 
+import csv
+import io
+import re
 from argparse import Namespace
 
 import numpy as np
 
 import neuron
 from neuron.cli.console import note
+from neuron.cli.reading import read_data
 from neuron.nn.module import Module
-from neuron.table.reader import read_table
+from neuron.table.categories import indicators, labels_like
 from neuron.table.table import Table
+from neuron.text import printable
+
+EMPTY = '""'  # in quotes, since most readers skip a blank line and would shift the rest
+_STARTS_A_FORMULA = re.compile(r"\s*[-+=@](?![\d.]+$)")
 
 
 def predict(options: Namespace) -> None:
     model = neuron.load(options.model)
-    table = read_table(options.file)
-    note(*table.notes)
-    data = table.numbers(_input_columns(model, table))
+    data = _inputs(model, read_data(options))
     complete = ~np.isnan(data).any(axis=1)
-    outputs = len(model.neurons_by_layer()[-1].neurons)
-    predictions = np.full((len(data), outputs), np.nan)
-    if complete.any():
-        predictions[complete] = model.predict(data[complete]).reshape(-1, outputs)
     if not complete.all():
         note(f"{np.sum(~complete):,} row(s) with a missing value get an empty prediction.")
-    _print_csv(predictions)
+    names = _output_names(model)
+    lines = np.full(len(data), ",".join([EMPTY] * len(names)), object)
+    if complete.any():
+        lines[complete] = _lines(model, data[complete])
+    print(",".join(map(_as_cell, names)))
+    print("\n".join(lines))
 
 
-def _input_columns(model: Module, table: Table) -> list[str]:
-    """The columns to feed the model: by name where both have names, and otherwise in order."""
+def _inputs(model: Module, table: Table) -> np.ndarray:
+    """By name where both have names, and otherwise in order."""
+    coded = {}
+    for column, known in (model.categories or {}).items():
+        coded |= indicators(column, labels_like(table, column, known))
+    plain = [name for name in model.names or [] if name not in coded]
     # A file with no header has names too, col1 and so on, and the model may have learned those.
-    if model.names and (table.has_header or set(model.names) <= set(table.names)):
-        return model.names
+    if model.names and (table.has_header or coded or set(plain) <= set(table.names)):
+        columns = coded | dict(zip(plain, table.numbers(plain).T))
+        return np.array([columns[name] for name in model.names]).T
     numeric = table.numeric_names()
     if len(numeric) != model.n_inputs:
         raise ValueError(
@@ -38,17 +50,34 @@ def _input_columns(model: Module, table: Table) -> list[str]:
             f"{len(numeric)}, with no names to match them by."
         )
     note(f"With no names to match, the columns are taken in order: {', '.join(numeric)}")
-    return numeric
+    return table.numbers(numeric)
 
 
-def _print_csv(predictions: np.ndarray) -> None:
-    outputs = predictions.shape[1]
-    if outputs == 1:
-        print("prediction")
-    else:
-        print(",".join(f"prediction{i + 1}" for i in range(outputs)))
+def _has_labels(model: Module) -> bool:
+    return bool(model.classes) and (model.classes != [0, 1] or model.neurons_by_layer()[-1].softmax)
+
+
+def _output_names(model: Module) -> list[str]:
+    count = len(model.neurons_by_layer()[-1].neurons)
+    if not _has_labels(model):
+        return ["prediction"] if count == 1 else [f"prediction{i + 1}" for i in range(count)]
+    probabilities = ["prediction"] if count == 1 else [f"P({e})" for e in model.classes or []]
+    return [*probabilities, "label"]
+
+
+def _lines(model: Module, data: np.ndarray) -> list[str]:
+    predictions = model.predict(data).reshape(len(data), -1)
     # Going by columns is quicker than making a list for each of a million rows.
     columns = [map(repr, column) for column in predictions.T.tolist()]
-    text = "\n".join(map(",".join, zip(*columns)))
-    # An empty cell is quoted, since most readers skip a blank line and would shift the rest.
-    print(text.replace("nan", '""'))
+    if _has_labels(model):
+        cells = {label: _as_cell(str(label)) for label in model.classes or []}
+        columns.append(map(cells.__getitem__, model.classify(data).tolist()))
+    return list(map(",".join, zip(*columns)))
+
+
+def _as_cell(text: str) -> str:
+    """A ' in front keeps a spreadsheet from running it."""
+    cell = io.StringIO()
+    shown = "'" + text if _STARTS_A_FORMULA.match(text) else text
+    csv.writer(cell, lineterminator="").writerow([printable(shown)])
+    return cell.getvalue()

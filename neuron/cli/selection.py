@@ -1,82 +1,110 @@
-"""Which columns and rows of a table `neuron fit` learns from."""
+"""The numbers that `neuron fit` learns from: its columns coded, in the rows that have them all."""
 
 from argparse import Namespace
 from dataclasses import dataclass
 
 import numpy as np
 
+from neuron.cli.columns import DATE_ADVICE, choose_columns
 from neuron.cli.console import note
-from neuron.table.table import Table
+from neuron.table.categories import MISSING, MOST_CATEGORIES, Labels, indicators, labels_of, listed
+from neuron.table.table import Kind, Table
 
 ROWS_TO_SUGGEST_LOGISTIC = 10  # fewer targets may all be 0 or 1 by chance
 
 
 @dataclass
 class Selection:
-    features: list[str]
+    features: list[str]  # one for each column of X
+    categories: dict[str, list[str]]  # of each feature of text
     target: str
+    classes: list[str] | None  # then y has each row's place among them
     X: np.ndarray
     y: np.ndarray
     dropped_rows: int  # for a missing value
 
+    @property
+    def labels(self) -> list[str] | None:
+        """The classes, unless they are the plain 0 and 1."""
+        return None if self.classes == ["0", "1"] else self.classes
+
 
 def select(table: Table, options: Namespace) -> Selection:
-    """The columns that the options ask for, in the rows that have all of them."""
-    features, target = _choose_columns(table, options)
-    _note_columns(table, features, target)
-    data = table.numbers([*features, target])
-    complete = ~np.isnan(data).any(axis=1)
-
-    targets = data[:, -1]
-    rows_not_0_or_1 = np.flatnonzero(complete & (targets != 0) & (targets != 1))
-    is_binary = len(rows_not_0_or_1) == 0
-    if options.logistic and not is_binary:
-        row = rows_not_0_or_1[0]
-        where = f"Line {table.line(row)}, column {target!r}"
-        raise ValueError(f"{where}: --logistic needs 0 or 1, not {targets[row]:g}.")
-    if is_binary and not options.logistic and len(data) >= ROWS_TO_SUGGEST_LOGISTIC:
-        note(f"{target} is always 0 or 1: add --logistic to predict a probability.")
-
+    features, target = choose_columns(table, options)
+    has_classes = options.logistic or table.kind(target) is not Kind.NUMBERS
+    columns = {name: _read(table, name, as_labels=False) for name in features}
+    y = _read(table, target, as_labels=has_classes)
+    complete = np.logical_and.reduce([_is_filled(each) for each in (*columns.values(), y)])
     if not complete.any():
         raise ValueError("Every row has a missing value. Choose fewer columns with --features.")
-    kept = data if complete.all() else data[complete]  # spares a copy of a large table
-    dropped_rows = len(data) - len(kept) - table.blank_rows
-    return Selection(features, target, kept[:, :-1], kept[:, -1], dropped_rows)
 
+    coded: dict[str, np.ndarray] = {}
+    categories: dict[str, list[str]] = {}
+    for name, column in columns.items():
+        if isinstance(column, Labels):
+            labels = _checked(name, column.among(complete))
+            # The intercept stands for the first category. With none, that needs a weight too.
+            first = 0 if options.no_bias and not categories else 1
+            coded |= list(indicators(name, labels).items())[first:]
+            categories[name] = labels.names
+        else:
+            coded[name] = column if complete.all() else column[complete]
 
-def _choose_columns(table: Table, options: Namespace) -> tuple[list[str], str]:
-    numeric = table.numeric_names()
-    features = _find_features(table, options.features or [])
-    unused = [name for name in numeric if name not in features]
-    if options.target:
-        target = table.find(options.target)
-    elif unused:
-        target = unused[-1]
+    classes = None
+    if isinstance(y, Labels):
+        _require_classes(table, target, y)
+        numbers, classes = _checked(target, y.among(complete))
     else:
-        raise ValueError(f"No column of numbers is left to predict. The columns are {table.names}.")
-    if not features:
-        features = [name for name in numeric if name != target]
-    if not features:
-        raise ValueError(f"{target!r} is the only column of numbers, and a fit needs two or more.")
-    if target in features or len(set(features)) < len(features):
-        raise ValueError("A column is named twice among the features and the target.")
-    return features, target
+        numbers = y[complete]
+        if len(numbers) >= ROWS_TO_SUGGEST_LOGISTIC and np.isin(numbers, (0, 1)).all():
+            note(f"{target} is always 0 or 1: add --logistic to predict a probability.")
+    dropped = len(complete) - len(numbers) - table.blank_rows
+    X = np.array(list(coded.values())).T
+    return Selection(list(coded), categories, target, classes, X, numbers, dropped)
 
 
-def _find_features(table: Table, words: list[str]) -> list[str]:
-    """`--features a,b` means two columns, unless one is called "a,b"."""
-    known = [name.casefold() for name in table.names]
-    if len(words) == 1 and words[0].casefold() not in known:
-        words = words[0].split(",")
-    return [table.find(word) for word in words]
+def _read(table: Table, name: str, as_labels: bool) -> np.ndarray | Labels:
+    if table.kind(name) is Kind.DATES:
+        raise ValueError(f"Column {name!r} holds {DATE_ADVICE}.")
+    try:
+        numbers = table.numbers([name])[:, 0]
+    except ValueError:
+        if table.kind(name) is Kind.NUMBERS:
+            raise
+        return labels_of(table, name)
+    if table.kind(name) is Kind.TEXT and not as_labels:
+        note(f"In {name}, yes and TRUE are 1, and no and FALSE are 0.")
+    return labels_of(table, name) if as_labels else numbers
 
 
-def _note_columns(table: Table, features: list[str], target: str) -> None:
-    note(f"Target: {target}. Features: {', '.join(features)}.")
-    numeric = table.numeric_names()
-    left_out = []
-    for name in table.names:
-        if name != target and name not in features:
-            left_out.append(name if name in numeric else f"{name} (not numbers)")
-    if left_out:
-        note(f"Left out: {', '.join(left_out)}.")
+def _is_filled(column: np.ndarray | Labels) -> np.ndarray:
+    return np.asarray(column.codes != MISSING if isinstance(column, Labels) else ~np.isnan(column))
+
+
+def _checked(name: str, labels: Labels) -> Labels:
+    count, rows = len(labels.names), len(labels.codes)
+    if count == 1:
+        raise ValueError(f"Column {name!r} is always {labels.names[0]!r}, so it tells nothing.")
+    if count > MOST_CATEGORIES or count == rows > 2:
+        raise ValueError(
+            f"Column {name!r} has {count:,} different texts in {rows:,} rows ({listed(labels.names)}"
+            f"). Categories must repeat, and there may be at most {MOST_CATEGORIES}."
+        )
+    return labels
+
+
+def _require_classes(table: Table, name: str, labels: Labels) -> None:
+    """Among numbers, a third value that stands alone is a typo or a measurement."""
+    counts = labels.counts
+    if table.kind(name) is Kind.NUMBERS and len(counts) > 2:
+        values = table.readable(name)
+        is_stray = (
+            (counts[labels.codes] == 1) | (values % 1 > 0) | (labels.codes == MOST_CATEGORIES)
+        )
+        for_rows = is_stray & (labels.codes != MISSING)
+        if for_rows.any():
+            row = int(for_rows.argmax())
+            raise ValueError(
+                f"Line {table.line(row)}, column {name!r}: --logistic needs classes such as 0 and "
+                f"1, not {values[row]:g}."
+            )

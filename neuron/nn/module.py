@@ -38,6 +38,7 @@ class Module(Container):
     n_inputs: int | None = None
     names: list[str] | None = None  # of the features
     classes: list[Label] | None = None  # of a classifier, in the order of its probabilities
+    categories: dict[str, list[str]] | None = None  # of each text column that `neuron fit` coded
 
     def __call__(self, x: Data) -> Any:  # noqa: ANN401 - a Value or a list, as forward has it
         return self.forward(x)

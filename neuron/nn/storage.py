@@ -15,7 +15,7 @@ from neuron.nn.samples import Sample, first_difference, samples_of
 from neuron.nn.settings import decode, encode, merged, settings_of
 from neuron.nn.shapes import shape_of
 
-FORMAT, VERSION = "neuron-model", 2
+FORMAT, VERSION = "neuron-model", 3
 _DAMAGE = ValueError, TypeError, LookupError, AttributeError, RecursionError
 _MOST_LISTED = 5
 
@@ -36,6 +36,7 @@ def save(model: Module, path: FilePath) -> None:
         "layout": layout,
         "names": model.names,
         "classes": encode(model.classes) if layout else None,  # or it is among the settings
+        "categories": model.categories if layout else None,
         "parameters": parameters,
         "settings": {} if layout else settings_of(model),
         "samples": [] if layout else samples_of(model),
@@ -88,17 +89,17 @@ def _read(path: FilePath) -> _Saved:
 
 
 def _migrated(content: dict[str, Any]) -> dict[str, Any]:
-    if content["version"] == 1:
-        return content | {"classes": None, "samples": []}
+    if content["version"] < 2:
+        content |= {"classes": None, "samples": []}
+    if content["version"] < 3:
+        content |= {"categories": None}
     return content
 
 
 def _understand(content: dict[str, Any]) -> _Saved:
     layout, names, kind = content["layout"], content["names"], content["class"]
     labels = [each["label"] for each in content["parameters"].values()]
-    if not isinstance(names, list | None) or not all(
-        isinstance(e, str) for e in labels + (names or [])
-    ):
+    if not _are_texts(labels) or not (names is None or _are_texts(names)):
         raise ValueError("the names and labels must be text")
     parameters = {key: Value(p["data"], p["label"]) for key, p in content["parameters"].items()}
     settings = {
@@ -118,7 +119,15 @@ def _understand(content: dict[str, Any]) -> _Saved:
     classes = decode(content["classes"])
     if classes is not None and len(classes) != max(2, layout["sizes"][-1]):  # type: ignore[arg-type]
         raise ValueError("the classes do not match the layout")
-    return _Saved(kind, built, parameters, {"": {"names": names, "classes": classes}}, samples)
+    categories = content["categories"]
+    if not all(_are_texts(each) for each in (categories or {}).values()):
+        raise ValueError("the categories must be lists of text")
+    own = {"names": names, "classes": classes, "categories": categories}
+    return _Saved(kind, built, parameters, {"": own}, samples)
+
+
+def _are_texts(thing: object) -> bool:
+    return isinstance(thing, list) and all(isinstance(each, str) for each in thing)
 
 
 def _build(kind: str, layout: dict[str, Any], n_parameters: int) -> Module:

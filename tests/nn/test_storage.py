@@ -74,8 +74,8 @@ def test_a_damaged_file(damage):
 
 
 def test_a_newer_file():
-    Path("new.json").write_text(json.dumps({"format": "neuron-model", "version": 3}))
-    with pytest.raises(ValueError, match="version 3, from a newer"):
+    Path("new.json").write_text(json.dumps({"format": "neuron-model", "version": 4}))
+    with pytest.raises(ValueError, match="version 4, from a newer"):
         load("new.json")
 
 

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import numpy as np
-
 from neuron.engine import Value
 from neuron.formula.equation import equation
 from neuron.formula.notation import SYMBOLS
@@ -44,11 +42,18 @@ def _scaling_formulas(study: Study, scaling: Scaling) -> list[str]:
 
 def ending(study: Study, scaling: Scaling | None, run: Run, names: list[str]) -> str:
     """The model that the run ends on, in the data's own units."""
-    theta = np.array(run.history.parameters[-1])
-    numbers = dict(zip(study.parameters, scaling.raw(theta) if scaling else theta))
+    theta, _ = run.history.entry(-1)
+    if run.has_arrived:  # as the fit prints it
+        theta = study.best
+    elif scaling:
+        theta = scaling.raw(theta)
     if neuron := _lone_neuron(study):
         start = "With the scaling undone, it" if scaling else "It"
-        line = equation(neuron, study.feature_names, study.target_name, numbers)
+        left = (
+            f"P({study.target_name} = 1)" if neuron.activation == "sigmoid" else study.target_name
+        )
+        numbers = dict(zip(study.parameters, theta))
+        line = equation(left, neuron, study.feature_names, study.objective.features.T, numbers)
         return f"{start} ends on {line}"
     if len(names) > _MOST_NAMED:
         return "The table has the parameters that it ends on."
