@@ -25,13 +25,18 @@ class Luck:
         self._digit = np.array([np.quantile(last_digit(e), 0.25) for e in self._columns])
         self._ratio_spread = np.array([[_ratio_spread(a, b) for b in sample.T] for a in sample.T])
 
-    def matches(self, rows: Array, expected: Array, terms: Array | float) -> Array:
+    def matches(self, rows: Array, expected: Array, terms: Array | float = 0) -> Array:
         """Which cells are as expected, but for their own rounding and that of so many terms."""
         allowed = last_digit(rows) / 2 + self._digit * np.sqrt(terms) / 2 + _NOISE * abs(expected)
         return np.asarray(abs(rows - expected) <= allowed)
 
     def chance(self, rows: Array, expected: Array, matched: Array) -> Array:
         """For each row, that it would come this close in the `matched` cells."""
+        filled = (~np.isnan(rows)).sum(axis=1)
+        ways = filled ** (filled - matched.sum(axis=1)).astype(float)  # to choose those that miss
+        return np.asarray(self.in_cells(rows, expected, matched).prod(axis=1) * ways)
+
+    def in_cells(self, rows: Array, expected: Array, matched: Array) -> Array:
         width = np.maximum(self._spread, abs(rows - self._middle))
         for column in range(1, rows.shape[1]):
             # Where y is always near 2x, a match in x brings one in y along.
@@ -39,10 +44,8 @@ class Luck:
             width[:, column] = np.fmin(width[:, column], abs(rows[:, column]) * ratios.min(axis=1))
         target = 2 * abs(rows - expected) + np.minimum(self._grain, _own_grain(rows, self._digit))
         rarity = np.fmin(1.0, np.maximum(self._size, self._grain) / abs(rows))  # of one so large
-        in_cells = np.maximum(target / (width + target) * rarity, self._share_equal_to(rows))
-        filled = (~np.isnan(rows)).sum(axis=1)
-        ways = filled ** (filled - matched.sum(axis=1)).astype(float)  # to choose those that miss
-        return np.asarray(np.where(matched, in_cells, 1.0).prod(axis=1) * ways)
+        chances = np.maximum(target / (width + target) * rarity, self._share_equal_to(rows))
+        return np.where(matched, chances, 1.0)
 
     def _share_equal_to(self, rows: Array) -> Array:
         """Among the other rows. It is high for the 0 of a column that is mostly 0."""

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import math
 import re
+from collections.abc import Iterator
 
 import numpy as np
 
 from neuron.data import Array
+from neuron.table.summaries.foot import LONGEST_FOOT, Foot, feet_of
 from neuron.table.summaries.luck import Luck
-from neuron.table.summaries.search import IN_DOUBT, LONGEST_FOOT, SURE, Find, search
+from neuron.table.summaries.totals import Total, totals_in
 from neuron.table.table import Kind, Table
 
 # These only add weight. Other labels, in any language, are known by how they differ from the rest.
@@ -18,8 +20,13 @@ _IN_A_LABEL, _WHOLE_LABEL = (
     re.compile(rf"\b({_WORDS})\b", re.I),
     re.compile(rf"({_WORDS}) ?:?", re.I),
 )
+_SURE, _IN_DOUBT = 2e-4, 1e-2  # chances that rows of data would match so well
+_MOST_OF_A_TABLE = 0.75
+_UNKNOWN = "stands with a summary of all the rows"
 _MOST_COLUMNS = 12  # more would add no certainty
 _MOST_LABELS_READ, _MOST_NOTES = 10_000, 5
+
+Reasons = dict[int, str]  # by row
 
 
 def remove_summaries(table: Table, may_refuse: bool) -> None:
@@ -72,43 +79,60 @@ def _looks(table: Table) -> tuple[Array, Array]:
 
 def _judge(
     values: Array, is_odd: Array, is_named: Array, has_labels: bool
-) -> tuple[dict[int, str], dict[int, str]]:
+) -> tuple[Reasons, Reasons]:
     """What speaks against each row that is surely a summary, and against each that may be."""
-    sure: dict[int, str] = {}
-    doubts: dict[int, str] = {}
-    luck = Luck(values)
-    has_numbers = ~np.isnan(values).all(axis=1)
+    sure, doubts = Reasons(), Reasons()
+    luck, is_left = Luck(values), ~np.isnan(values).all(axis=1)
     for side, direction in ("above", 1), ("below", -1):
-        has_numbers[list(sure)] = False
-        rows = np.flatnonzero(has_numbers)[::direction]
-        left = values[::direction] if has_numbers.all() else values[rows]
-        finds = search(left, is_odd[rows], has_labels or is_odd.any(), luck)
-        said = {int(rows[f.row]): f"has the {f.statistic} of rows {side} it" for f in finds}
-        # A row of data can be the mean of the others, and then it does no harm.
-        is_harmful = any(f.statistic == "sum" or is_odd[rows[f.row]] for f in finds)
-        chance = math.prod(find.chance for find in finds)
-        if chance < (SURE if is_harmful else SURE**1.5):
-            sure |= said
-            for row in rows[_rest_of_the_foot(finds, len(rows))]:
-                is_sure = is_odd[row] or any(find.statistic != "sum" for find in finds)
-                (sure if is_sure else doubts)[int(row)] = "stands with the summary of all the rows"
-        elif chance < IN_DOUBT and is_harmful:
-            doubts |= said
+        is_left[list(sure)] = False
+        rows = np.flatnonzero(is_left)[::direction]
+        left = values[::direction] if is_left.all() else values[rows]
+        for row, statistic, is_sure in _summaries(left, is_odd[rows], has_labels, luck):
+            reason = f"has the {statistic} of rows {side} it" if statistic else _UNKNOWN
+            (sure if is_sure else doubts).setdefault(int(rows[row]), reason)
     sure |= _named_at_the_end(is_named, sure)
     return sure, {row: doubt for row, doubt in doubts.items() if row not in sure}
 
 
-def _rest_of_the_foot(finds: list[Find], count: int) -> list[int]:
-    """The rows after a summary of everything, which hold statistics that we may not know."""
-    of_all = [find.row for find in finds if find.is_of_all]
-    start = max((row for row in of_all if row - 1 not in of_all), default=count)
-    later = [find for find in finds if find.row > start and find.statistic == "sum"]
-    if count - start > LONGEST_FOOT or later:  # then it was only the first subtotal
-        return []
-    return sorted(set(range(start, count)) - {find.row for find in finds})
+def _summaries(
+    values: Array, is_odd: Array, has_labels: bool, luck: Luck
+) -> Iterator[tuple[int, str, bool]]:
+    """Each row that sums up rows above it, its statistic, and whether that is sure."""
+    totals = _believable(totals_in(values, is_odd, luck), len(values))
+    chance = math.prod(total.chance for total in totals)
+    if chance < _IN_DOUBT:
+        yield from ((total.row, total.statistic, chance < _SURE) for total in totals)
+    last = max(totals, default=None) if chance < _SURE else None
+    grand = last if last and last.start == 0 else None
+
+    taken = [total.row for total in totals if last and total is not grand]
+    rows = np.delete(np.arange(len(values)), taken)
+    feet = feet_of(values[rows] if taken else values, is_odd[rows], luck)
+    foot = min(feet, key=lambda foot: foot.chance, default=Foot(len(rows), {}, 1.0))
+    # With no label, a row of data may be the very mean of the others. Then it does no harm.
+    is_sure = foot.chance < (_SURE if has_labels or is_odd.any() else _SURE**2)
+    if grand and len(values) - grand.row <= LONGEST_FOOT and not is_sure:
+        start = int(rows.searchsorted(grand.row))
+        foot = next((each for each in feet if each.start == start), Foot(start, {}, 1.0))
+    elif not is_sure and not (foot.chance < _IN_DOUBT and {*foot.statistics.values()} - {"mean"}):
+        return
+    for place in range(foot.start, len(rows)):
+        statistic, row = foot.statistics.get(place, ""), int(rows[place])
+        is_known = statistic or is_odd[row] or len(foot.statistics) > 1
+        yield row, statistic, bool(is_known and (is_sure or grand))
 
 
-def _named_at_the_end(is_named: Array, sure: dict[int, str]) -> dict[int, str]:
+def _believable(totals: list[Total], count: int) -> list[Total]:
+    """Totals cover most of a table. Among many rows, a few will match by luck."""
+    is_covered = np.zeros(count, bool)
+    for total in totals:
+        is_covered[total.start : total.row + 1] = True
+    if is_covered.sum() >= _MOST_OF_A_TABLE * count:
+        return totals
+    return [e for e in totals if e.statistic == "sum" and e.chance * count < _SURE / LONGEST_FOOT]
+
+
+def _named_at_the_end(is_named: Array, sure: Reasons) -> Reasons:
     """Their numbers may fit no longer, after some rows were deleted."""
     named, row = {}, len(is_named) - 1
     while row > 0 and (row in sure or is_named[row]):

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -11,11 +10,13 @@ from neuron.data import Array
 
 _QUANTILES = {
     "minimum": 0,
-    "first quartile": 0.25,
+    "lower quartile": 0.25,
     "median": 0.5,
-    "third quartile": 0.75,
+    "upper quartile": 0.75,
     "maximum": 1,
 }
+PLACES = "mean", *_QUANTILES  # these lie among the data
+_MOST_SORTED = 5000  # rows
 
 
 class Blocks(NamedTuple):
@@ -28,14 +29,6 @@ class Blocks(NamedTuple):
     @property
     def mean(self) -> Array:
         return np.asarray(self.total / self.count)
-
-    def others(self) -> Iterator[tuple[str, Array]]:
-        """The statistics beside the sum."""
-        yield "mean", self.mean
-        yield "count", self.count
-        for divisor in self.count - 1, self.count:  # of a sample, and of a population
-            yield "standard deviation", np.sqrt(self.squares / divisor)
-            yield "variance", self.squares / divisor
 
 
 def blocks_of(values: Array, starts: Array, ends: Array) -> Blocks:
@@ -61,15 +54,22 @@ def blocks_of(values: Array, starts: Array, ends: Array) -> Blocks:
     return Blocks(*np.transpose(columns, (1, 2, 0)))
 
 
-def quantiles_above(values: Array, rows: Array) -> Iterator[tuple[str, Array]]:
-    """Of all that is above each of `rows`."""
-    ordered = [np.sort(values[:row], axis=0) for row in rows]  # gaps go last
-    counts = [(~np.isnan(each)).sum(axis=0) for each in ordered]
-    columns = np.arange(values.shape[1])
-    for name, share in _QUANTILES.items():
-        found = []
-        for each, count in zip(ordered, counts):
-            part, below = np.modf(share * np.maximum(count - 1, 0))
-            low, high = (each[e.astype(int), columns] for e in (below, below + np.ceil(part)))
-            found.append(low + part * (high - low))
-        yield name, np.array(found)
+def statistics_above(values: Array, rows: Array) -> dict[str, Array]:
+    """Each has a row for each of `rows`, and is of all that is above it."""
+    blocks = blocks_of(values, np.zeros_like(rows), rows)
+    statistics = {"sum": blocks.total, "mean": blocks.mean, "count": blocks.count}
+    for kind, divisor in ("", blocks.count - 1), ("population ", blocks.count):
+        statistics[f"{kind}standard deviation"] = np.sqrt(blocks.squares / divisor)
+        statistics[f"{kind}variance"] = blocks.squares / divisor
+    if len(values) <= _MOST_SORTED:
+        quantiles = [_quantiles(values[:row]) for row in rows]
+        statistics |= dict(zip(_QUANTILES, np.stack(quantiles, axis=1)))
+    return statistics
+
+
+def _quantiles(values: Array) -> Array:
+    """As `np.nanquantile` gives them, which is many times slower."""
+    ordered, counts = np.sort(values, axis=0), (~np.isnan(values)).sum(axis=0)  # gaps go last
+    places = np.outer([*_QUANTILES.values()], np.maximum(counts - 1, 0))
+    low, high = (np.take_along_axis(ordered, f(places).astype(int), 0) for f in (np.floor, np.ceil))
+    return np.asarray(low + places % 1 * (high - low))

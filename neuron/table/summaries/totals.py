@@ -1,0 +1,89 @@
+"""Finding totals and subtotals by their numbers. Each is taken out, which may uncover the next."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+from neuron.data import Array
+from neuron.table.summaries.luck import Luck
+from neuron.table.summaries.statistics import blocks_of
+
+STANDS_OUT = 0.02  # how much less likely it is that a row of data also has an odd label
+_WORTH_A_TRY, _CLEAR = 0.1, 1e-3  # chances of luck
+_MOST_ROUNDS = 300
+_REACH = 2000  # rows, for a subtotal that looks like any other row
+_SAME_GROWTH = 0.2  # as a share
+
+
+class Total(NamedTuple):
+    row: int
+    start: int  # of the block that it covers
+    statistic: str
+    chance: float  # that a row of data would match so well
+
+
+def totals_in(values: Array, is_odd: Array, luck: Luck) -> list[Total]:
+    """The rows that sum up a block above them. `is_odd` marks those not labelled like data."""
+    totals: list[Total] = []
+    for _ in range(_MOST_ROUNDS):
+        found = _one_round(values, is_odd, luck, taken=[total.row for total in totals])
+        if not found:
+            return totals
+        # A weak match may be luck, and to take it out would spoil the sums of the others.
+        found.sort(key=lambda total: -total.chance)
+        clear = {total.row: total for total in found if total.chance < _CLEAR}
+        totals += clear.values() or found[-1:]
+    return totals
+
+
+def _one_round(values: Array, is_odd: Array, luck: Luck, taken: list[int]) -> list[Total]:
+    kept = np.delete(np.arange(len(values)), taken)
+    if taken:
+        values, is_odd = values[kept], is_odd[kept]
+    starts, rows = _blocks_to_try(is_odd, breaks=np.unique([0, *kept.searchsorted(taken)]))
+    if not len(rows):
+        return []
+    blocks, cells = blocks_of(values, starts, rows), values[rows]
+    is_sum = luck.matches(cells, blocks.total, blocks.count)
+    # A row of totals may have the mean in some columns, such as those of prices.
+    expected = np.where(is_sum, blocks.total, blocks.mean)
+    matched = is_sum | luck.matches(cells, expected)
+    filled, has_a_sum = (~np.isnan(cells)).sum(axis=1), is_sum.any(axis=1)
+    # Data is often near its own mean, so a row of means must be whole, and have an odd label.
+    is_likely = np.where(has_a_sum, 2 * matched.sum(axis=1) >= filled, is_odd[rows])
+    is_likely &= has_a_sum | (matched.sum(axis=1) == filled)
+    is_likely &= matched.sum(axis=1) >= np.where(is_odd[rows], 1, 2)
+    some = np.flatnonzero(is_likely)
+    rows, starts = rows[some], starts[some]
+
+    telling = matched[some] & (is_odd[rows, None] | ~_follows_the_trend(values, rows))
+    chances = luck.chance(cells[some], expected[some], telling)
+    chances[rows - starts == 1] = _WORTH_A_TRY / 2  # it may be a row that was typed twice
+    chances[is_odd[rows] & (rows - starts > 1)] *= min(STANDS_OUT * is_odd.sum(), 1)
+    return [
+        Total(int(kept[row]), int(kept[start]), "sum" if is_total else "mean", float(chance))
+        for row, start, is_total, chance in zip(rows, starts, has_a_sum[some], chances)
+        if chance < _WORTH_A_TRY
+    ]
+
+
+def _blocks_to_try(is_odd: Array, breaks: Array) -> tuple[Array, Array]:
+    """Their starts, and the rows after them. One starts at the top, a break or after an odd row."""
+    count, odd = len(is_odd), np.flatnonzero(is_odd)
+    near = [np.arange(start, min(start + _REACH, count)) for start in (0, breaks[-1])]
+    rows = np.unique(np.concatenate([*near, odd, [count - 1]]))
+    choices = [0], breaks, np.union1d(breaks, odd + 1)
+    starts = [np.take(each, np.searchsorted(each, rows, "right") - 1) for each in choices]
+    all_starts, all_rows = np.concatenate(starts), np.tile(rows, len(choices))
+    is_long_enough = all_rows - all_starts >= np.where(is_odd[all_rows], 1, 2)
+    return all_starts[is_long_enough], all_rows[is_long_enough]
+
+
+def _follows_the_trend(values: Array, rows: Array) -> Array:
+    """As 3 does after 1 and 2, or 8 after 2 and 4. That such a cell is a sum says nothing."""
+    first, second, third = (values[np.maximum(rows - back, 0)] for back in (2, 1, 0))
+    is_level = np.isclose(third - second, second - first)
+    is_growing = np.isclose(third * first, second * second, rtol=_SAME_GROWTH, atol=0)
+    return np.asarray(is_level | is_growing)
