@@ -1,14 +1,9 @@
 """Pick out the rows of data from all that is below the header."""
 
-import re
-
-from neuron.table.cells import MISSING, is_value
-from neuron.table.column import QUOTED_LETTERS
+from neuron.table.cells import MISSING, QUOTED_LETTERS, is_value
 from neuron.table.layout import Layout
 from neuron.table.rows import SAMPLE_ROWS, Cells, Row, is_remark, trim
 from neuron.table.table import default_name
-
-SUMMARY = re.compile(r"((grand |sub)?totals?|sum|summe|gesamt|average|mean|median) ?:?", re.I)
 
 
 def data_rows(rows: list[Row], layout: Layout, notes: list[str]) -> list[Row]:
@@ -34,26 +29,17 @@ def data_rows(rows: list[Row], layout: Layout, notes: list[str]) -> list[Row]:
 
 
 def remove_footer(rows: list[Row], width: int, notes: list[str]) -> None:
-    """Take totals, footnotes and empty rows off the end of `rows`."""
+    """Take footnotes and empty rows off the end of `rows`."""
     first_column_is_numeric = any(is_value(cells[0]) for _, cells in rows[:SAMPLE_ROWS] if cells)
     while rows:
         line, cells = rows[-1]
         if any(cells):
-            label = next(cell for cell in cells if cell)
-            is_footnote = width > 1 and is_remark(cells, first_column_is_numeric)
-            if not (is_footnote or is_summary(label, rows)):
+            if width == 1 or not is_remark(cells, first_column_is_numeric):
                 return
-            notes.append(f"Skipped line {line}, below the table: {label[:QUOTED_LETTERS]!r}.")
+            notes.append(f"Skipped line {line}, below the table: {cells[0][:QUOTED_LETTERS]!r}.")
         elif width == 1 and cells:  # "" in a lone column is a missing value
             return
         rows.pop()
-
-
-def is_summary(label: str, rows: list[Row]) -> bool:
-    """Whether `label` is a word such as "Average". If several rows have it, it is a category."""
-    if not SUMMARY.fullmatch(label):
-        return False
-    return sum(label in cells for _, cells in rows) == 1
 
 
 def can_resize(cells: Cells, fewest_cells: int, width: int) -> bool:

@@ -1,129 +1,111 @@
-"""Turn a column of cells into numbers, with one decimal mark and one unit for all of them."""
+"""One column of a table. Its cells are read as numbers or as categories when first asked for."""
 
-import re
-import sys
-from collections import Counter
 from collections.abc import Sequence
+from functools import cached_property
 
 import numpy as np
 
-from neuron.table.cells import MISSING, THOUSANDS, UNIT, decimal_marks
+from neuron.table.cells import MISSING, decimal_marks, split_unit
+from neuron.table.kinds import Kind, kind_of
+from neuron.table.numerals import Numerals, Reading, as_python_writes
+from neuron.table.options import Options
 
-TRUTH = {"true": "1", "false": "0", "yes": "1", "no": "0"}
-QUOTED_LETTERS = 60  # a message shows this much of a cell
-CELL_BREAK = "\0"  # no text file holds it
-DIGITS_TO_ONES = bytes.maketrans(b"23456789", b"11111111")
-
-
-class CellError(ValueError):
-    """A cell that cannot be read. The message says what is wrong with it."""
-
-    def __init__(self, row: int, cell: str, problem: str) -> None:
-        super().__init__(f"{cell[:QUOTED_LETTERS]!r} {problem}")
-        self.row = row
-
-
-def shapes_of(text: str) -> list[str]:
-    """The shape of each cell in a column's text: 12.5 and 47.3 both have the shape 11.1.
-
-    A leading zero stays, because 0.125 cannot be a count of thousands and 1.125 can.
-    """
-    ones = text.encode().translate(DIGITS_TO_ONES).decode()
-    ones = ones.replace("10", "11").replace("10", "11")  # twice, for the two zeros of 100
-    return list(map(sys.intern, ones.split(CELL_BREAK)))  # equal shapes share their memory
+TRUTH = {"true": 1.0, "false": 0.0, "yes": 1.0, "no": 0.0}
+IS_A_DATE = "is a date or a time. Make it a number, such as a count of days, or leave it out."
 
 
 class Column:
-    """The cells of one column, and what they say about their decimal mark.
-
-    A million cells have only a few shapes, so it judges each shape instead of each cell.
-    """
-
-    def __init__(self, cells: Sequence[str]) -> None:
+    def __init__(self, cells: Sequence[str], options: Options) -> None:
+        if options.missing:
+            cells = ["" if cell in options.missing else cell for cell in cells]
         self.cells = cells
-        self.text = CELL_BREAK.join(cells)  # one replace() on this does the whole column
-        self.shapes = shapes_of(self.text)
-        self.missing: set[str] = set()
-        self.filled: dict[str, str] = {}  # every other shape, and the decimal marks that suit it
-        self.unclear: set[str] = set()  # such as 1.234, which is 1234 in Germany
+        self.options = options
+        self.kind = kind_of(cells)
+        self.file_mark = ""  # set once all the columns have had their say
 
-        votes: Counter[str] = Counter()
-        for shape, count in Counter(self.shapes).items():
-            if MISSING.fullmatch(shape):
-                self.missing.add(shape)
-                continue
-            marks = decimal_marks(shape)
-            self.filled[shape] = marks
-            if marks == ".," and re.search("[.,]", shape):
-                self.unclear.add(shape)
-                votes["unclear"] += count
-            else:
-                votes[marks or "text"] += count
+    @cached_property
+    def numerals(self) -> Numerals:
+        return Numerals(self.cells)
 
-        points, commas = votes["."], votes[","]
-        self.mark = ""
-        if points or commas:
-            self.mark = "." if points >= commas else ","
-        self.is_sure_of_mark = max(points, commas) >= votes["unclear"]
-        # Typos do not make a column text. It takes more than twice as much text as numbers.
-        numbers = votes.total() - votes["text"]
-        self.is_numeric = numbers > 0 and votes["text"] <= 2 * numbers
+    @cached_property
+    def reading(self) -> Reading:
+        if self.kind is Kind.DATES:
+            codes, _ = self.categories()
+            return Reading(np.full(len(codes), np.nan), codes >= 0, IS_A_DATE)
+        reading = self.numerals.read(self.file_mark, is_given=self.options.decimal is not None)
+        reading.values[self.is_marked_missing(reading.values)] = np.nan
+        return reading
 
-    def numbers(self, file_mark: str) -> np.ndarray:
-        """The values, NaN where one is missing. `file_mark` is "" if the file settles none."""
-        if self.filled and all(shape.lower() in TRUTH for shape in self.filled):
-            return np.array([TRUTH.get(cell.lower(), "nan") for cell in self.cells], float)
-        words = {shape for shape, marks in self.filled.items() if not marks}
-        self._refuse(words, "is not a number. Correct it, empty the cell or leave the column out.")
-        values = self._convert(self._common_mark(file_mark), self._common_unit())
-        infinite = np.isinf(values)
-        if infinite.any():
-            row = int(infinite.argmax())
-            raise CellError(row, self.cells[row], "is too large. Use a larger unit.")
-        return values
+    def is_marked_missing(self, values: np.ndarray) -> np.ndarray:
+        """Markers that are numbers match by value, so that -200 stands for -200.0 too."""
+        markers = []
+        for marker in self.options.missing:
+            digits, _ = split_unit(marker)
+            if marks := decimal_marks(digits):
+                mark = self.file_mark if self.file_mark and self.file_mark in marks else marks[0]
+                markers.append(float(as_python_writes(digits, mark)))
+        return np.isin(values, markers)
 
-    def _common_mark(self, file_mark: str) -> str:
-        """The decimal mark, which has to suit every cell."""
-        own_mark = self.mark or "."  # whole numbers read the same with either
-        mark = own_mark if self.is_sure_of_mark else file_mark
-        if not mark:
-            fix = "Save the file without thousands separators, or add a 0 to the decimals."
-            self._refuse(self.unclear, f"may have decimals or thousands. {fix}")
-        others = {shape for shape, marks in self.filled.items() if mark not in marks}
-        self._refuse(others, f"does not have the decimal mark {mark!r} like the rest. Change it.")
-        return mark
+    def truth_values(self) -> np.ndarray | None:
+        """1 for yes and 0 for no, if the column holds nothing else."""
+        codes, labels = self.categories()
+        if not labels or not all(label.lower() in TRUTH for label in labels):
+            return None
+        values = [TRUTH[label.lower()] for label in labels]
+        return np.array([*values, np.nan])[codes]  # the code -1 picks the last
 
-    def _common_unit(self) -> str:
-        """The first unit in the column, or "". No cell may have another."""
-        units = {shape: "".join(UNIT.findall(shape)) for shape in self.filled}
-        unit = next((found for found in units.values() if found), "")
-        allowed = {unit} if unit == "%" else {unit, ""}  # beside 5%, a bare 0.5 could be 50%
-        others = {shape for shape in units if units[shape] not in allowed}
-        self._refuse(others, f"is not in {unit} like other cells. Use one unit in the column.")
-        return unit
+    def categories(self) -> tuple[np.ndarray, list[str]]:
+        """Each row's index into the distinct cells, or -1 if it is missing, and those cells."""
+        cells = self.cells
+        if self.kind is Kind.NUMBERS:  # here the reading knows best what is missing
+            is_filled = self.reading.is_bad | ~np.isnan(self.reading.values)
+            cells = [cell if filled else "" for cell, filled in zip(cells, is_filled.tolist())]
+            labels = [cell for cell in dict.fromkeys(cells) if cell]
+        else:
+            labels = [cell for cell in dict.fromkeys(cells) if not MISSING.fullmatch(cell)]
+        codes = {label: code for code, label in enumerate(labels)}
+        return np.array([codes.get(cell, -1) for cell in cells], int), labels
 
-    def _convert(self, mark: str, unit: str) -> np.ndarray:
-        """Rewrite the cells the way that Python writes numbers, and read them."""
-        text = self.text
-        for decoration in (unit, ")", *THOUSANDS[mark]):
-            text = text.replace(decoration, "")
-        for minus in "(−–":
-            text = text.replace(minus, "-")
-        cells = text.replace(mark, ".").split(CELL_BREAK)
-        pairs = zip(cells, self.shapes)
-        return np.array([np.nan if shape in self.missing else float(cell) for cell, shape in pairs])
+    def cleared(self, rows: Sequence[int], length: int) -> "Column":
+        """This column with `rows` emptied and cut to `length`, judged anew without them."""
+        cells = list(self.cells)
+        for row in rows:
+            cells[row] = ""
+        column = Column(cells[:length], self.options)
+        column.file_mark = self.file_mark
+        return column
 
-    def _refuse(self, shapes: set[str], problem: str) -> None:
-        """Raise for the first cell that has one of these shapes, if there are any."""
-        if shapes:
-            row = next(row for row, shape in enumerate(self.shapes) if shape in shapes)
-            raise CellError(row, self.cells[row], problem)
+
+class PlainColumn(Column):
+    """A column that numpy has read. It keeps just enough cells to show how it is written."""
+
+    def __init__(self, cells: Sequence[str], options: Options, values: np.ndarray) -> None:
+        super().__init__(cells, options)
+        self.kind = Kind.NUMBERS
+        self.values = values
+
+    @cached_property
+    def reading(self) -> Reading:
+        values = np.where(self.is_marked_missing(self.values), np.nan, self.values)
+        return Reading(values, np.zeros(len(values), bool))
+
+    def categories(self) -> tuple[np.ndarray, list[str]]:
+        values = self.reading.values
+        distinct = np.unique(values[~np.isnan(values)])
+        codes = np.where(np.isnan(values), -1, np.searchsorted(distinct, values))
+        return codes, [repr(value).removesuffix(".0") for value in distinct.tolist()]
+
+    def cleared(self, rows: Sequence[int], length: int) -> Column:
+        values = self.reading.values.copy()
+        values[list(rows)] = np.nan
+        return PlainColumn(self.cells, self.options, values[:length])
 
 
 def agreed_mark(columns: Sequence[Column], usual: str) -> str:
     """The decimal mark that the columns of numbers agree on, or else the `usual` one, or ""."""
-    marks = {column.mark for column in columns if column.is_numeric and column.mark}
+    numeric = [column.numerals for column in columns if column.kind is Kind.NUMBERS]
+    marks = {column.mark for column in numeric if column.mark and column.are_surely_numbers()}
     if len(marks) == 1:
         return marks.pop()
-    has_unclear_comma = any("," in shape for column in columns for shape in column.unclear)
+    has_unclear_comma = any("," in shape for column in numeric for shape in column.unclear)
     return "" if has_unclear_comma else usual

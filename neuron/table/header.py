@@ -49,6 +49,8 @@ def find_header(rows: list[Row], notes: list[str]) -> tuple[Cells, int]:
     if header is None:
         names: Cells = ()
         top = start = first_line_below_titles(sample)
+        if sample.width == 1 and top == rows[0][0]:  # empty lines above it are missing values
+            top = start = 1
         notes.append(f"No header: line {top} is read as data, and the columns are col1, col2...")
     else:
         top, names = header
@@ -99,15 +101,16 @@ def merit_as_header(sample: Sample, row: Row) -> tuple[int, ...]:
 
 def line_of_units(sample: Sample, header_line: int) -> int | None:
     """The line of a row of units straight below the header, if there is one."""
-    end = sample.first_line_of_values()
-    between = [(line, cells) for line, cells in sample.rows if header_line < line < end]
-    if not between or sample.width == 1:
+    below = [(line, cells) for line, cells in sample.rows if line > header_line]
+    if not below or sample.width == 1:
         return None
-    line, cells = between[0]
-    first_numeric = min(sample.numeric_positions, default=0)  # a word before it may be a label
-    if is_units(cells) and any(is_word(cell) for cell in cells[first_numeric:]):
-        return line
-    return None
+    line, cells = below[0]
+    if line < sample.first_line_of_values():
+        first_numeric = min(sample.numeric_positions, default=0)  # a word before it may be a label
+        telling = list(cells[first_numeric:])
+    else:  # dashes look like missing values, so it takes a unit where a number belongs
+        telling = [cell for place, cell in enumerate(cells) if place in sample.numeric_positions]
+    return line if is_units(cells) and any(is_word(cell) for cell in telling) else None
 
 
 def first_line_below_titles(sample: Sample) -> int:

@@ -1,12 +1,13 @@
 """Work out a file's layout from its first rows: separator, column names and decimal mark."""
 
 import re
+from collections import Counter
 from dataclasses import dataclass
-from itertools import dropwhile, islice
+from itertools import dropwhile, islice, starmap
 
-from neuron.table.cells import is_word
-from neuron.table.column import Column, agreed_mark
+from neuron.table.cells import is_word, split_unit
 from neuron.table.header import find_header
+from neuron.table.options import Options
 from neuron.table.rows import SAMPLE_ROWS, Cells, Row, split_rows, trim, usual_width
 from neuron.table.separator import find_separator
 from neuron.table.table import tidy
@@ -24,7 +25,6 @@ class Layout:
     names: list[str]  # one for each column, and "" for a column with no name
     start: int  # the line where the data starts, counted from 1
     usual_mark: str  # the decimal mark to assume if the cells do not say, or "" if none is safe
-    sample_mark: str  # the decimal mark going by the first rows
 
 
 def take_sample(lines: list[str]) -> tuple[str, list[Row]]:
@@ -37,21 +37,44 @@ def take_sample(lines: list[str]) -> tuple[str, list[Row]]:
     return separator, list(islice(filled, size))
 
 
-def find_layout(lines: list[str], separator: str, sample: list[Row], notes: list[str]) -> Layout:
-    header, start = find_header(sample, notes)
+def find_layout(
+    sample: list[Row], separator: str, lines: list[str], options: Options, notes: list[str]
+) -> Layout:
+    """`lines` are those of a text file. A workbook has none."""
+    header, start = find_header(with_plain_values(sample, options), notes)
     body = [cells for line, cells in sample if line >= start and cells != header]
     if not body:
         raise ValueError(NO_DATA)
     if header:
         names = [column_name(cell) for cell in header]
-        if has_row_labels(body, header, separator, first_line=lines[start - 1]):
+        if lines and has_row_labels(body, header, separator, first_line=lines[start - 1]):
             names.insert(0, "")
     else:
         names = [""] * usual_width(body)
     # Semicolons and tabs are what spreadsheets write in countries where 1.234 means 1234.
     usual_mark = "" if separator in (";", "\t") else "."
-    sample_mark = agreed_mark([Column(cells) for cells in zip(*body)], usual_mark)
-    return Layout(separator, header, names, start, usual_mark, sample_mark)
+    return Layout(separator, header, names, start, usual_mark)
+
+
+def with_plain_values(sample: list[Row], options: Options) -> list[Row]:
+    """The sample with "n.d." as NA and "32 kg" as 32, so that neither is taken for a name.
+
+    A name such as "2024 sales" stays, because the cells below it have no unit.
+    """
+    with_unit = Counter(
+        position
+        for _, cells in sample
+        for position, cell in enumerate(cells)
+        if split_unit(cell)[1]
+    )
+
+    def plain(position: int, cell: str) -> str:
+        if cell in options.missing:
+            return "NA"
+        has_units = with_unit[position] > max(1, len(sample) / 2)
+        return split_unit(cell)[0] if has_units else cell
+
+    return [(line, tuple(starmap(plain, enumerate(cells)))) for line, cells in sample]
 
 
 def column_name(cell: str) -> str:

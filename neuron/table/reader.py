@@ -1,92 +1,83 @@
-"""Read the columns of numbers in a file as people save it. `read_table` takes each step in turn."""
+"""Read the columns of a file as people save it. `read_table` takes each step in turn."""
 
-import math
-
-import numpy as np
+from collections.abc import Sequence
 
 from neuron.files import FilePath
 from neuron.progress import progress
 from neuron.table.body import data_rows
-from neuron.table.column import CellError, Column, agreed_mark
-from neuron.table.decoding import read_lines
+from neuron.table.column import Column, agreed_mark
+from neuron.table.decoding import decode, read_bytes, split_lines
+from neuron.table.kinds import Kind
 from neuron.table.layout import NO_DATA, Layout, find_layout, take_sample
-from neuron.table.plain import read_plain
-from neuron.table.rows import split_rows
-from neuron.table.table import Table
-
-# In fewer rows or columns than these, the last row may be the sum of the rest by chance.
-ROWS_TO_SEE_TOTALS = 5
-COLUMNS_TO_SEE_TOTALS = 2
+from neuron.table.options import Options
+from neuron.table.quick import read_quickly
+from neuron.table.rows import Row, split_rows
+from neuron.table.table import Table, default_name
 
 
-def read_table(path: FilePath) -> Table:
-    """Read a file of separated values, or raise a ValueError that says what to change."""
-    lines = read_lines(path)
+def read_table(
+    path: FilePath,
+    *,
+    decimal: str | None = None,
+    encoding: str | None = None,
+    missing: Sequence[str] = (),
+) -> Table:
+    """Read a text file or a workbook, or raise a ValueError that says what to change."""
+    if isinstance(missing, str):
+        raise ValueError(f"missing is a list of texts, such as [{missing!r}].")
+    options = Options(decimal, encoding, frozenset(marker.strip() for marker in missing) - {""})
+    data = read_bytes(path)
+    if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+        raise ValueError(f"{path} is a workbook or an archive. Open it and save the table as CSV.")
+    return read_text(data, path, options)
+
+
+def read_text(data: bytes, path: FilePath, options: Options) -> Table:
+    notes: list[str] = []
+    lines = split_lines(decode(data, path, options.encoding, notes))
     separator, sample = take_sample(lines)
     if not sample:
         raise ValueError(f"{path} is empty.")
-    notes: list[str] = []
-    layout = find_layout(lines, separator, sample, notes)
+    layout = find_layout(sample, separator, lines, options, notes)
     lines = lines[layout.start - 1 :]
 
     table = Table(has_header=bool(layout.header), notes=notes)
-    grid = read_plain(lines, layout)
-    if grid is None:
-        read_carefully(table, lines, layout)
+    columns = read_quickly(lines, layout, options)
+    if columns is None:
+        with_bar = progress(lines, "Reading", " lines", len(lines))
+        rows = list(split_rows(with_bar, separator, layout.start))
+        columns = read_carefully(table, rows, layout, options)
     else:
-        table.lines = range(layout.start, layout.start + len(grid))
-        for position, name in enumerate(layout.names):
-            table.add(position, name, grid[:, position], numeric=True)
-
-    if not table.lines:
-        raise ValueError(NO_DATA)
-    if ends_in_totals(table):
-        table.notes.append(f"Line {table.line(-1)} is the sum of the rest. Delete it if a total.")
+        table.lines = range(layout.start, layout.start + len(lines))
+    add_columns(table, columns, layout, options)
     return table
 
 
-def read_carefully(table: Table, lines: list[str], layout: Layout) -> None:
-    """Fill `table` the slow way: judge each column, settle the decimal mark, and then convert."""
-    with_bar = progress(lines, "Reading", " lines", len(lines))
-    rows = list(split_rows(with_bar, layout.separator, layout.start))
+def read_carefully(table: Table, rows: list[Row], layout: Layout, options: Options) -> list[Column]:
+    """The columns of the rows that hold data. `table` is told where those rows stand."""
     rows = data_rows(rows, layout, table.notes)
+    if not rows:
+        raise ValueError(NO_DATA)
     table.lines = [line for line, _ in rows]
-    table.blank_rows = sum(not any(cells) for _, cells in rows)
+    table.blanks = {row for row, (_, cells) in enumerate(rows) if not any(cells)}
+    positions = range(len(layout.names))
+    return [Column([cells[position] for _, cells in rows], options) for position in positions]
 
-    width = len(layout.names)
-    columns = []
-    for position in progress(range(width), "Checking", " columns", width):
-        columns.append(Column([cells[position] for _, cells in rows]))
-    rows.clear()  # frees memory: the columns now hold every cell
 
-    mark = agreed_mark(columns, layout.usual_mark)
-    if mark == ",":
+def add_columns(table: Table, columns: list[Column], layout: Layout, options: Options) -> None:
+    """Settle the file's decimal mark, and put each column in `table`."""
+    mark = options.decimal or agreed_mark(columns, layout.usual_mark)
+    if mark == "," and not options.decimal:
         table.notes.append("The decimal mark is a comma: 1,5 is read as 1.5.")
-    for position in progress(range(width), "Converting", " columns", width):
-        add_column(table, position, layout.names[position], columns[position], mark)
-
-
-def add_column(table: Table, position: int, name: str, column: Column, mark: str) -> None:
-    if not name and not any(column.cells):  # left by a separator at the end of each line
-        return
-    if column.is_numeric and "%" in column.text:
-        table.notes.append(f"Column {name or position + 1!r} is in percent: 5% is read as 5.")
-    try:
-        table.add(position, name, column.numbers(mark), column.is_numeric)
-    except CellError as error:
-        table.add(position, name, error, column.is_numeric)
-
-
-def ends_in_totals(table: Table) -> bool:
-    """Whether the last row looks like totals, though it has no label to say so."""
-    if len(table.lines) < ROWS_TO_SEE_TOTALS:
-        return False
-    totals = 0
-    for name in table.numeric:
-        values = table.columns[name]
-        if isinstance(values, CellError):
+    for position in progress(range(len(columns)), "Converting", " columns", len(columns)):
+        name, column = layout.names[position], columns[position]
+        if not name and not any(column.cells):  # left by a separator at the end of each line
             continue
-        with np.errstate(all="ignore"):  # a sum that overflows is simply no match
-            if values[-1] != 0 and math.isclose(values[-1], np.nansum(values[:-1])):
-                totals += 1
-    return totals >= COLUMNS_TO_SEE_TOTALS
+        column.file_mark = mark
+        table.add(position, name, column)
+        is_unusual = mark == "." and not layout.usual_mark and not options.decimal
+        if is_unusual and column.kind is Kind.NUMBERS and column.numerals.borrows_point():
+            table.notes.append(
+                f"Column {name or default_name(position)!r}: 1.200 is read as 1.2, going by the "
+                "other columns. If it means 1200, give --decimal ','."
+            )

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from statistics import mode
 
-from neuron.table.cells import is_number, is_value, is_word
+from neuron.table.cells import DASH, is_number, is_value, is_word
 
 Cells = tuple[str, ...]
 Row = tuple[int, Cells]  # the line that it starts on, and its cells
@@ -13,6 +13,7 @@ Row = tuple[int, Cells]  # the line that it starts on, and its cells
 SAMPLE_ROWS = 200  # a file's layout is judged from this many
 # Two separators stand for a run of white space: a wide one, so that "New York" is one cell, or any.
 SPACES = {"  ": re.compile(r"\s{2,}|\t"), " ": re.compile(r"\s+")}
+NUMBERED_ID = re.compile(r"#[\w-]*\d[\w-]*")
 UNIT_NAME = re.compile(
     r"[(\[].*[)\]]"  # anything in brackets
     r"|\W+|°.|\w+/\w+"  # %, °C, m/s
@@ -81,13 +82,15 @@ def is_units(cells: Cells) -> bool:
     if any(is_number(cell) for cell in cells):
         return False
     units = [cell for cell in cells if UNIT_NAME.fullmatch(cell) and not is_value(cell)]
-    return len(units) >= count_filled(cells) / 2
+    dashes = [cell for cell in cells if DASH.fullmatch(cell)]  # for the columns with no unit
+    return len(units) >= (count_filled(cells) - len(dashes)) / 2
 
 
 def is_remark(cells: Cells, first_column_is_numeric: bool) -> bool:
     """Whether a row is a title, a footnote or a comment."""
     first = cells[0]
-    if first.startswith("#") and not is_value(first):  # Excel's #N/A is a value
+    is_data = is_value(first) or NUMBERED_ID.fullmatch(first)  # Excel's #N/A, or order #1001
+    if first.startswith("#") and not is_data:
         return True
     is_lone_word = len(trim(cells)) == 1 and is_word(first)
     could_be_a_label = len(cells) > 1 and not first_column_is_numeric  # as in "Ann,,"

@@ -4,8 +4,8 @@ import re
 from contextlib import suppress
 from typing import NamedTuple
 
-from neuron.table.cells import is_number, is_value
-from neuron.table.rows import SPACES, Cells, has_value, split_rows, usual_width
+from neuron.table.cells import is_quantity, is_value
+from neuron.table.rows import SPACES, Cells, split_rows, usual_width
 
 SEPARATORS = ["\t", ";", "|", ",", *SPACES]  # the earlier one wins a tie
 ONE_COLUMN = "\x1f"  # a separator that nobody types
@@ -32,7 +32,7 @@ def find_separator(lines: list[str]) -> str:
     best = max(SEPARATORS, key=lambda separator: scores[separator])
 
     # Under a lone name, "1,5" is one number and not two cells.
-    if is_list_of_values(lines[1:]) and not is_value(filled[0]):
+    if is_list_of_values(filled[1:]) and not is_value(filled[0]):
         _, names = next(split_rows(filled, best))
         if len(names) == 1:
             return ONE_COLUMN
@@ -45,11 +45,13 @@ def find_separator(lines: list[str]) -> str:
 def score(lines: list[str], separator: str) -> Score:
     rows = rows_of_usual_width(lines, separator)
     clean_rows = digits = 0
-    for cells in filter(has_value, rows):
-        numbers = "".join(cell for cell in cells if is_number(cell))
+    for cells in rows:
+        if not any(map(is_datum, cells)):
+            continue
+        numbers = "".join(cell for cell in cells if is_quantity(cell))
         digits += sum(character.isdigit() for character in numbers)
         # The wrong separator leaves the right one beside a number, as in "5;2".
-        text = " ".join(cell for cell in cells if not is_number(cell))
+        text = " ".join(cell for cell in cells if not is_quantity(cell))
         if not SEPARATOR_BESIDE_DIGIT.search(text):
             clean_rows += 1
     return Score(clean_rows, digits, len(rows))
@@ -68,8 +70,12 @@ def rows_of_usual_width(lines: list[str], separator: str) -> list[Cells]:
     return [cells for cells in rows if len(cells) == width]
 
 
+def is_datum(cell: str) -> bool:
+    return is_value(cell) or is_quantity(cell)
+
+
 def is_list_of_values(lines: list[str]) -> bool:
     """Whether the first line, and most lines, are each a single value."""
-    if not lines or not is_value(lines[0].strip()):
+    if not lines or not is_datum(lines[0].strip()):
         return False
-    return sum(is_value(line.strip()) for line in lines) > len(lines) / 2
+    return sum(is_datum(line.strip()) for line in lines) > len(lines) / 2

@@ -60,8 +60,7 @@ SAME_TABLE = [
     '"x" "y"\n"1" 1.5 2000\n"2" -3 4.25\n',
     "x\ty\nAnn\t1.5\t2000\nBo\t-3\t4.25\n",
     "x,y\n1.5,2000\nx,y\n-3,4.25\n",
-    "x,y\n1.5,2000\n-3,4.25\nTotal,2004.25\n\nSource: my hens\n",
-    "who,x,y\nAnn,1.5,2000\nBo,-3,4.25\nTotal,-1.5,2004.25\n",
+    "x,y\n1.5,2000\n-3,4.25\n\nSource: my hens\n",
     'x,note,y\n1.5,"one, two\nthree",2000\n-3,a 5" nail,4.25\n',
     "day,x,y\n2 Jan 2024 10:00,1.5,2000\n3 Jan 2024 11:00,-3,4.25\n",
     "day;x;tags;y\n01.02.2024;1,5;a,b,c;2000\n02.02.2024;-3;d,e,f;4,25\n",
@@ -111,7 +110,6 @@ def test_encodings(read, encoding, name):
         ("x,y\n?,1\nn/a,***\n2,NaN\n", "x y", [[NAN, 1], [NAN, NAN], [2, NAN]]),
         ("x,y\n1,2\n,\n\n*****\nNA,NA\n,\n", "x y", [[1, 2]] + [[NAN, NAN]] * 3),
         ("who,x\nAnn,1\nBo,\n", "x", [[1], [NAN]]),
-        ("mark,x\nAverage,1\nAverage,2\n", "x", [[1], [2]]),
         ("x\n1.234\n", "x", [[1.234]]),
         ("7", "col1", [[7]]),
         ("x\n1,5\n2\n2,5\n", "x", [[1.5], [2], [2.5]]),
@@ -166,7 +164,6 @@ def test_a_typo_is_an_error_only_in_a_column_that_is_asked_for(read, cell):
         ("", "is empty"),
         ("\n ,,\n", "is empty"),
         ("x,y\n", "no rows of data"),
-        ("x,y\nTotal,0\n", "no rows of data"),
         (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "not plain text"),
         (b"PK\x03\x04\x14\0", "workbook.*CSV"),
         (b"\xd0\xcf\x11\xe0\xa1\xb1", "workbook.*CSV"),
@@ -197,13 +194,12 @@ def test_truth_values_are_read_on_request(read):
 
 
 def test_lines_and_notes(read):
-    table = read("Eggs\n,x,y\n0,1,2\n\n,,\n1,3,4%\nTotal,4,6\n")
+    table = read("Eggs\n,x,y\n0,1,2\n\n,,\n1,3,4%\n")
     assert [table.line(row) for row in range(3)] == [3, 5, 6]
     assert table.blank_rows == 1
-    for word in ("title", "index", "Total", "percent"):
+    for word in ("title", "index", "percent"):
         assert sum(word in note for note in table.notes) == 1
     assert read("x,y\n1,2\n").notes == []
-    assert "Line 6 is the sum" in read("x,y\n1,2\n2,5\n3,1\n4,1\n10,9\n").notes[0]
 
 
 def test_a_fault_far_below_the_rows_that_settle_the_layout(read):

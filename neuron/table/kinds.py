@@ -1,0 +1,56 @@
+"""Tell whether a column holds numbers, dates or text."""
+
+import re
+from collections.abc import Sequence
+from enum import Enum
+
+from neuron.table.cells import DATE, MISSING, is_quantity, split_unit
+
+JUDGED_CELLS = 500  # of a longer column, spread from top to bottom
+TEXT_PER_NUMBER = 2  # typos and labels do not make a column text, unless there are more than this
+CELLS_TO_SEE_DATES = 3  # fewer numbers may look like dates by chance
+YEAR, MONTH, DAY = r"(19|20)\d\d", r"(0[1-9]|1[0-2])", r"(0[1-9]|[12]\d|3[01])"
+DATE_LIKE_A_NUMBER = re.compile(rf"{YEAR}{MONTH}{DAY}|({MONTH}|[1-9])\.{YEAR}")  # 20240131, 01.2024
+PART_OF_A_LABEL = re.compile(r"\d[A-Z]$| [A-Z][a-z]{2}")  # seat 12A, 5 High Street
+
+
+class Kind(Enum):
+    NUMBERS = "numbers"
+    TEXT = "text"
+    DATES = "dates"  # or times
+
+
+def spread(items: Sequence[str]) -> Sequence[str]:
+    """Enough of `items` to judge them by, evenly spaced."""
+    return items[:: max(1, len(items) // JUDGED_CELLS)]
+
+
+def kind_of(cells: Sequence[str]) -> Kind:
+    filled = [cell for cell in spread(cells) if not MISSING.fullmatch(cell)]
+    if not filled:  # a column that is nearly empty
+        filled = [cell for cell in filter(None, cells) if not MISSING.fullmatch(cell)]
+    if are_dates(filled):
+        return Kind.DATES
+    numbers = [cell for cell in filled if is_quantity(cell)]
+    text = len(filled) - len(numbers)
+    if not numbers or text > TEXT_PER_NUMBER * len(numbers) or are_labels(numbers):
+        return Kind.TEXT
+    return Kind.NUMBERS
+
+
+def are_dates(cells: list[str]) -> bool:
+    """Whether most cells are plainly dates, or all that have a digit can be read as dates."""
+    with_digits = [cell for cell in cells if re.search(r"\d", cell)]
+    if len(with_digits) <= len(cells) / 2:
+        return False
+    if all(DATE_LIKE_A_NUMBER.fullmatch(cell) for cell in with_digits):
+        has_leading_zero = any(cell.startswith("0") for cell in with_digits)
+        return has_leading_zero or len(with_digits) >= CELLS_TO_SEE_DATES
+    return sum(DATE.fullmatch(cell) is not None for cell in with_digits) > len(cells) / 2
+
+
+def are_labels(quantities: list[str]) -> bool:
+    """Whether what follows the numbers varies, and is written as names are and units are not."""
+    if not all(PART_OF_A_LABEL.search(cell) for cell in quantities):
+        return False
+    return len({split_unit(cell)[1] for cell in quantities}) > 1
