@@ -35,7 +35,7 @@ def predict(options: Namespace) -> None:
 
 def _inputs(model: Module, table: Table) -> np.ndarray:
     """By name where both have names, and otherwise in order."""
-    coded = {}
+    coded: dict[str, np.ndarray] = {}
     for column, known in (model.categories or {}).items():
         coded |= indicators(column, labels_like(table, column, known))
     plain = [name for name in model.names or [] if name not in coded]

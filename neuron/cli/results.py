@@ -36,10 +36,10 @@ def _equations(model: Neuron | Layer, data: Selection) -> list[str]:
 
 def _codings(data: Selection) -> list[str]:
     lines = []
-    for column, categories in data.categories.items():
-        line = f"{indicator_name(column, categories[1])} is 1 where {column} is {categories[1]}, and otherwise 0."
-        if indicator_name(column, categories[0]) not in data.features:
-            line += f" The baseline is {categories[0]}."
+    for column, (first, second, *_) in data.categories.items():
+        line = f"{indicator_name(column, second)} is 1 where {column} is {second}, and otherwise 0."
+        if indicator_name(column, first) not in data.features:
+            line += f" The baseline is {first}."
         lines.append(line)
     return lines
 

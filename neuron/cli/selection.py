@@ -87,8 +87,8 @@ def _checked(name: str, labels: Labels) -> Labels:
         raise ValueError(f"Column {name!r} is always {labels.names[0]!r}, so it tells nothing.")
     if count > MOST_CATEGORIES or count == rows > 2:
         raise ValueError(
-            f"Column {name!r} has {count:,} different texts in {rows:,} rows ({listed(labels.names)}"
-            f"). Categories must repeat, and there may be at most {MOST_CATEGORIES}."
+            f"Column {name!r} has {count:,} different texts in {rows:,} rows: "
+            f"{listed(labels.names)}. Categories must repeat, and be at most {MOST_CATEGORIES}."
         )
     return labels
 

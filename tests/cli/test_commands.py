@@ -154,7 +154,7 @@ def test_fit_options(run):
         (["check", "w*x", "w=1", "--wrt", "w", "--answer", "6"], "give numbers for x"),
         (["fit", "none.csv"], "none.csv"),
         (["fit", "homes.csv", "--target", "cost"], "'Price'"),
-        (["fit", "homes.csv", "--target", "town"], "Line 2"),
+        (["fit", "homes.csv", "--target", "town"], "must repeat"),
         (["fit", "homes.csv", "--logistic"], "Line 2, column 'Price'"),
         (["fit", "homes.csv", "--lr", "5"], "stable below"),
         (["fit", "homes.csv", "--lr", "-1e-3"], "above 0"),

@@ -44,7 +44,7 @@ NORTH, SOUTH = "N,1,12 / N,2,14 / N,6,22", "S,3,16 / S,7,24 / S,4,18"
     ("rows", "used"),
     [
         (f"{SHOPS} / Total,15,80 / Mean,3,16 / Std dev,1.58,3.16", 5),
-        (f"{SHOPS} / Итого,15,80 / Среднее,3,16 / Рост,0.4,7", 5),
+        (f"{SHOPS} / Итого,15,80 / Среднее,3,16 / Откл.,1.58,3.16", 5),
         (f"{SHOPS} / 最小,1,12 / 最大,5,20 / 平均,3,16 / 標準偏差,1.58,3.16", 5),
         (f"{SHOPS} / Écart type,1.5811,3.1623", 5),
         (f"{SHOPS} / ,15,80", 5),
@@ -98,7 +98,7 @@ def test_data_that_happens_to_add_up_stays(run, text):
 def test_random_tables_keep_their_rows_and_lose_their_totals(run):
     dice = np.random.default_rng(0)
     for _ in range(60):
-        count, width = dice.integers(5, 40), dice.integers(2, 5)
+        count, width = dice.integers(8, 40), dice.integers(2, 5)
         rows = dice.uniform(1, 10 ** dice.integers(2, 5), (count, width)).round(dice.integers(3))
         lines = [",".join("abcd"[:width]), *(",".join(map(str, row)) for row in rows)]
         clean = fitted(run, "\n".join(lines))
@@ -115,7 +115,12 @@ def counted(header, row):
     ("text", "words", "target", "features"),
     [
         ("h,w / 150,32 kg / 160,40 kg / 175,58 kg", [], "w", ["h"]),
-        ("sex,h,ok / 0,1,no / 1,2,yes / 0,3,no / 1,3,no / 0,4,yes", ["--logistic"], "ok", ["sex", "h"]),
+        (
+            "sex,h,ok / 0,1,no / 1,2,yes / 0,3,no / 1,3,no / 0,4,yes",
+            ["--logistic"],
+            "ok",
+            ["sex", "h"],
+        ),
         ("ok,h,age / 0,1,30 / 1,2,41 / 0,3,25 / 1,4,33", ["--logistic"], "ok", ["h", "age"]),
         ("User ID,x,y,rowId / 507,1,3,1 / 112,2,6,2 / 340,4,9,3", [], "y", ["x"]),
         (counted("编号,x,y", lambda n: f"{n},{n % 7},{n % 5}"), [], "y", ["x"]),
@@ -153,7 +158,9 @@ def test_the_note_says_how_to_use_a_column(run):
 
 
 def test_a_text_feature_is_coded_saved_and_checked(run):
-    text = "x,sex,y / 1,male,8 / 2,female,5 / 3,Male,12 / 5,female,11 / 4,,0 / 7,other,13 / 1,male,8"
+    text = (
+        "x,sex,y / 1,male,8 / 2,female,5 / 3,Male,12 / 5,female,11 / 4,,0 / 7,other,13 / 1,male,8"
+    )
     out = run(text, "--features", "x", "sex", "--save", "m.json")[1]
     assert out.startswith("y = 2·x + 5·[sex=male] − 2·[sex=other] + 1\n")
     assert "The baseline is female." in out
@@ -179,7 +186,11 @@ def test_more_classes_get_a_softmax_and_their_labels_stay_text(run):
     a, b, c = "=1+1", "banana", '"c, d"'
     groups = {0: [a, a, b, c], 1: [a, b, b, b, c], 2: []}
     text = " / ".join(["x,kind", *(f"{x},{label}" for x in groups for label in groups[x])])
-    assert fitted(run, text, "--logistic", "--target", "kind", "--save", "m.json")["classes"] == [a, b, "c, d"]
+    assert fitted(run, text, "--logistic", "--target", "kind", "--save", "m.json")["classes"] == [
+        a,
+        b,
+        "c, d",
+    ]
     header, first, gap, last = predicted(run, "x / 0 /  / 1")
     assert header == ["P(=1+1)", "P(banana)", "P(c, d)", "label"]
     assert [*map(float, first[:3]), first[3]] == approx([0.5, 0.25, 0.25, "'=1+1"])

@@ -24,10 +24,9 @@ class Foot(NamedTuple):
     chance: float  # that rows of data would match so well
 
 
-def feet_of(values: Array, is_odd: Array, luck: Luck) -> list[Foot]:
+def feet_of(values: Array, is_odd: Array, earliest: int, luck: Luck) -> list[Foot]:
     """Each place near the end from which on the rows may be statistics of all the rows above."""
-    count = len(values)
-    starts = np.arange(max(count - LONGEST_FOOT, _FEWEST_ABOVE), count)
+    starts = np.arange(max(earliest, _FEWEST_ABOVE), len(values))
     if not len(starts):
         return []
     statistics = statistics_above(values, starts)

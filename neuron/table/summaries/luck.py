@@ -8,7 +8,7 @@ from neuron.data import Array
 
 _SAMPLE = 2000  # rows, from which a column's habits are judged
 _MOST_DECIMALS = 9
-_NOISE = 1e-9  # as a share of a number
+_NOISE, _MOST_ROUNDING = 1e-9, 0.03  # as shares of a number
 
 
 class Luck:
@@ -27,7 +27,8 @@ class Luck:
 
     def matches(self, rows: Array, expected: Array, terms: Array | float = 0) -> Array:
         """Which cells are as expected, but for their own rounding and that of so many terms."""
-        allowed = last_digit(rows) / 2 + self._digit * np.sqrt(terms) / 2 + _NOISE * abs(expected)
+        of_terms = np.minimum(self._digit * np.sqrt(terms) / 2, _MOST_ROUNDING * abs(expected))
+        allowed = last_digit(rows) / 2 + of_terms + _NOISE * abs(expected)
         return np.asarray(abs(rows - expected) <= allowed)
 
     def chance(self, rows: Array, expected: Array, matched: Array) -> Array:

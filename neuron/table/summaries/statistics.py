@@ -20,15 +20,14 @@ _MOST_SORTED = 5000  # rows
 
 
 class Blocks(NamedTuple):
-    """For each of several blocks, and each column: its count of cells, their sum and squares."""
+    """For each of several blocks, and each column: how many cells are filled, and their sum."""
 
-    count: Array
+    size: Array
     total: Array
-    squares: Array  # around the mean
 
     @property
     def mean(self) -> Array:
-        return np.asarray(self.total / self.count)
+        return np.asarray(self.total / self.size)
 
 
 def blocks_of(values: Array, starts: Array, ends: Array) -> Blocks:
@@ -37,30 +36,29 @@ def blocks_of(values: Array, starts: Array, ends: Array) -> Blocks:
     first, last = cuts.searchsorted(starts), cuts.searchsorted(ends)
 
     def summed(cells: Array) -> Array:
-        running = np.add.reduceat(cells, cuts, dtype=float).cumsum()
-        before = np.concatenate([[0.0], running])
-        return np.asarray(before[last] - before[first])
+        running = np.append(0.0, np.add.reduceat(cells, cuts, dtype=float).cumsum())
+        return np.asarray(running[last] - running[first])
 
-    columns = []
+    sizes, totals = [], []
     for column in values.T:
-        is_filled = ~np.isnan(column)
-        offset = column[
-            is_filled.argmax()
-        ]  # or the squares of large numbers would lose their spread
-        shifted = np.where(is_filled, column - offset, 0.0)
-        count, total = summed(is_filled), summed(shifted)
-        squares = summed(shifted * shifted) - total * total / count
-        columns.append([count, total + count * offset, np.maximum(squares, 0.0)])
-    return Blocks(*np.transpose(columns, (1, 2, 0)))
+        is_gap = np.isnan(column)
+        has_gaps = is_gap.any()  # most columns have none, and then this is much quicker
+        sizes.append(summed(~is_gap) if has_gaps else ends - starts)
+        totals.append(summed(np.where(is_gap, 0.0, column) if has_gaps else column))
+    return Blocks(np.column_stack(sizes), np.column_stack(totals))
 
 
 def statistics_above(values: Array, rows: Array) -> dict[str, Array]:
     """Each has a row for each of `rows`, and is of all that is above it."""
-    blocks = blocks_of(values, np.zeros_like(rows), rows)
-    statistics = {"sum": blocks.total, "mean": blocks.mean, "count": blocks.count}
-    for kind, divisor in ("", blocks.count - 1), ("population ", blocks.count):
-        statistics[f"{kind}standard deviation"] = np.sqrt(blocks.squares / divisor)
-        statistics[f"{kind}variance"] = blocks.squares / divisor
+    tops = np.zeros_like(rows)
+    blocks = blocks_of(values, tops, rows)
+    centre = np.nan_to_num(blocks.mean[0])  # around 0, large numbers would lose their spread
+    squares = blocks_of(np.square(values - centre), tops, rows).total
+    squares = np.maximum(squares - blocks.size * (blocks.mean - centre) ** 2, 0.0)
+    statistics = {"sum": blocks.total, "mean": blocks.mean, "count": blocks.size}
+    for kind, divisor in ("", blocks.size - 1), ("population ", blocks.size):
+        statistics[f"{kind}standard deviation"] = np.sqrt(squares / divisor)
+        statistics[f"{kind}variance"] = squares / divisor
     if len(values) <= _MOST_SORTED:
         quantiles = [_quantiles(values[:row]) for row in rows]
         statistics |= dict(zip(_QUANTILES, np.stack(quantiles, axis=1)))

@@ -46,11 +46,11 @@ def _one_round(values: Array, is_odd: Array, luck: Luck, taken: list[int]) -> li
     if not len(rows):
         return []
     blocks, cells = blocks_of(values, starts, rows), values[rows]
-    is_sum = luck.matches(cells, blocks.total, blocks.count)
+    is_sum = luck.matches(cells, blocks.total, blocks.size)
     # A row of totals may have the mean in some columns, such as those of prices.
     expected = np.where(is_sum, blocks.total, blocks.mean)
     matched = is_sum | luck.matches(cells, expected)
-    filled, has_a_sum = (~np.isnan(cells)).sum(axis=1), is_sum.any(axis=1)
+    filled, has_a_sum = (~np.isnan(cells)).sum(axis=1), np.asarray(is_sum.any(axis=1))
     # Data is often near its own mean, so a row of means must be whole, and have an odd label.
     is_likely = np.where(has_a_sum, 2 * matched.sum(axis=1) >= filled, is_odd[rows])
     is_likely &= has_a_sum | (matched.sum(axis=1) == filled)
@@ -58,10 +58,14 @@ def _one_round(values: Array, is_odd: Array, luck: Luck, taken: list[int]) -> li
     some = np.flatnonzero(is_likely)
     rows, starts = rows[some], starts[some]
 
-    telling = matched[some] & (is_odd[rows, None] | ~_follows_the_trend(values, rows))
+    telling = matched[some] & (is_odd[rows] | ~_follows_the_trend(values, rows))[:, None]
     chances = luck.chance(cells[some], expected[some], telling)
-    chances[rows - starts == 1] = _WORTH_A_TRY / 2  # it may be a row that was typed twice
-    chances[is_odd[rows] & (rows - starts > 1)] *= min(STANDS_OUT * is_odd.sum(), 1)
+    chances[is_odd[rows]] *= min(STANDS_OUT * is_odd.sum(), 1)
+    # The last row is one try. Anywhere else, the near misses tell how much luck there is about.
+    near_misses = (matched.any(axis=1) & ~is_likely).sum()
+    chances[(rows < len(values) - 1) | (starts > 0)] *= 1 + near_misses
+    is_single = rows - starts == 1  # it may be a row that was typed twice
+    chances[is_single] = np.maximum(chances[is_single], _WORTH_A_TRY / 2)
     return [
         Total(int(kept[row]), int(kept[start]), "sum" if is_total else "mean", float(chance))
         for row, start, is_total, chance in zip(rows, starts, has_a_sum[some], chances)
@@ -78,12 +82,13 @@ def _blocks_to_try(is_odd: Array, breaks: Array) -> tuple[Array, Array]:
     starts = [np.take(each, np.searchsorted(each, rows, "right") - 1) for each in choices]
     all_starts, all_rows = np.concatenate(starts), np.tile(rows, len(choices))
     is_long_enough = all_rows - all_starts >= np.where(is_odd[all_rows], 1, 2)
-    return all_starts[is_long_enough], all_rows[is_long_enough]
+    pairs = np.unique((all_starts * count + all_rows)[is_long_enough])
+    return pairs // count, pairs % count
 
 
 def _follows_the_trend(values: Array, rows: Array) -> Array:
-    """As 3 does after 1 and 2, or 8 after 2 and 4. That such a cell is a sum says nothing."""
+    """As 3 does after 1 and 2, or 8 after 2 and 4. That such a row is a sum says nothing."""
     first, second, third = (values[np.maximum(rows - back, 0)] for back in (2, 1, 0))
     is_level = np.isclose(third - second, second - first)
     is_growing = np.isclose(third * first, second * second, rtol=_SAME_GROWTH, atol=0)
-    return np.asarray(is_level | is_growing)
+    return np.asarray((is_level | is_growing).all(axis=1))
