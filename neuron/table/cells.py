@@ -90,7 +90,13 @@ def with_raised_powers(text: str) -> str:
 def is_quantity(cell: str) -> bool:
     """Whether `cell` is a number, with or without a unit."""
     digits, _ = split_unit(cell)
-    return is_number(digits)
+    return is_number(digits) or is_accounting_zero(cell)
+
+
+def is_accounting_zero(cell: str) -> bool:
+    """Whether `cell` is a dash beside a currency sign, as spreadsheets write no money."""
+    rest, sign = split_sign(cell)
+    return sign not in ("", "%") and DASH.fullmatch(rest) is not None
 
 
 def is_number(cell: str) -> bool:
@@ -101,7 +107,7 @@ def is_value(cell: str) -> bool:
     """Whether `cell` is a number, or says outright that one is missing."""
     if not cell:
         return False
-    return is_number(cell) or MISSING.fullmatch(cell) is not None
+    return is_number(cell) or is_accounting_zero(cell) or MISSING.fullmatch(cell) is not None
 
 
 def is_word(cell: str) -> bool:

@@ -27,12 +27,12 @@ class Layout:
     usual_mark: str  # the decimal mark to assume if the cells do not say, or "" if none is safe
 
 
-def take_sample(lines: list[str]) -> tuple[str, list[Row]]:
+def take_sample(lines: list[str], options: Options) -> tuple[str, list[Row]]:
     """The separator, and the first rows that have something in them."""
     has_long_lines = any(len(line) >= LONG_LINE for line in lines[:SAMPLE_ROWS])
     size = SAMPLE_ROWS_IF_LONG if has_long_lines else SAMPLE_ROWS
     from_first_text = dropwhile(lambda line: line == "", lines)
-    separator = find_separator(list(islice(from_first_text, size)))
+    separator = find_separator(list(islice(from_first_text, size)), options.decimal)
     filled = ((line, cells) for line, cells in split_rows(lines, separator) if any(cells))
     return separator, list(islice(filled, size))
 

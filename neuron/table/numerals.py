@@ -14,6 +14,7 @@ from neuron.table.cells import (
     MISSING,
     THOUSANDS,
     decimal_marks,
+    is_accounting_zero,
     split_unit,
     with_raised_powers,
 )
@@ -66,12 +67,15 @@ class Numerals:
         self.shapes = shapes_of(self.text)
         self.counts = Counter(self.shapes)
         self.words: set[str] = set()
+        self.zeros: set[str] = set()  # written as "$ -"
         self.digits: dict[str, str] = {}  # each shape that is a number, without its unit
         self.units: dict[str, str] = {}
         for shape in self.counts:
             digits, unit = split_unit(shape)
             if decimal_marks(digits):
                 self.digits[shape], self.units[shape] = digits, unit
+            elif is_accounting_zero(shape):
+                self.zeros.add(shape)
             elif not MISSING.fullmatch(shape):
                 self.words.add(shape)
 
@@ -91,7 +95,7 @@ class Numerals:
             votes[unit] += self.counts[shape]
         if any(CURRENCY.fullmatch(unit) for unit in votes):  # often on the first row alone
             del votes[""]
-        return max(votes, key=lambda unit: votes[unit], default="")
+        return max(votes, key=lambda unit: (votes[unit], bool(unit)), default="")
 
     def _marks_that_suit(self, shape: str) -> str:
         return decimal_marks(shape) or decimal_marks(self.digits[shape])
@@ -116,6 +120,7 @@ class Numerals:
         problems = self._problems(mark)
         good = self.digits.keys() - problems.keys()
         values = self._convert(good, mark or ".")
+        values[self._has_shape(self.zeros)] = 0
         is_bad = self._has_shape(problems) | np.isinf(values)
         values[is_bad] = np.nan
         reading = Reading(values, is_bad)

@@ -11,8 +11,9 @@ from neuron.table.kinds import Kind
 from neuron.table.layout import NO_DATA, Layout, find_layout, take_sample
 from neuron.table.options import Options
 from neuron.table.quick import read_quickly
-from neuron.table.rows import Row, split_rows
+from neuron.table.rows import SAMPLE_ROWS, Row, split_rows
 from neuron.table.table import Table, default_name
+from neuron.table.workbook import WORKBOOK_STARTS, read_sheet
 
 
 def read_table(
@@ -27,15 +28,30 @@ def read_table(
         raise ValueError(f"missing is a list of texts, such as [{missing!r}].")
     options = Options(decimal, encoding, frozenset(marker.strip() for marker in missing) - {""})
     data = read_bytes(path)
-    if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-        raise ValueError(f"{path} is a workbook or an archive. Open it and save the table as CSV.")
+    if data.startswith(WORKBOOK_STARTS):
+        return read_workbook(data, path, options)
     return read_text(data, path, options)
+
+
+def read_workbook(data: bytes, path: FilePath, options: Options) -> Table:
+    notes: list[str] = []
+    rows = read_sheet(data, path, notes)
+    sample = [(line, cells) for line, cells in rows if any(cells)][:SAMPLE_ROWS]
+    if not sample:
+        raise ValueError(f"The first sheet of {path} is empty. Move the table there.")
+    # A sheet is like tab-separated text in that nothing says what a text cell's 1.234 means.
+    layout = find_layout(sample, "\t", [], options, notes)
+    rows = [(line, cells) for line, cells in rows if line >= layout.start]
+
+    table = Table(has_header=bool(layout.header), notes=notes)
+    add_columns(table, read_carefully(table, rows, layout, options), layout, options)
+    return table
 
 
 def read_text(data: bytes, path: FilePath, options: Options) -> Table:
     notes: list[str] = []
     lines = split_lines(decode(data, path, options.encoding, notes))
-    separator, sample = take_sample(lines)
+    separator, sample = take_sample(lines, options)
     if not sample:
         raise ValueError(f"{path} is empty.")
     layout = find_layout(sample, separator, lines, options, notes)

@@ -21,7 +21,7 @@ class Score(NamedTuple):
     rows: int  # of the usual width
 
 
-def find_separator(lines: list[str]) -> str:
+def find_separator(lines: list[str], decimal: str | None) -> str:
     """The separator that cuts the most rows cleanly into numbers."""
     filled = [line.strip(" ") for line in lines if line.strip()]
     if not filled:
@@ -31,10 +31,14 @@ def find_separator(lines: list[str]) -> str:
     scores = {separator: score(filled, separator) for separator in SEPARATORS}
     best = max(SEPARATORS, key=lambda separator: scores[separator])
 
-    # Under a lone name, "1,5" is one number and not two cells.
+    if decimal == "," and all(map(is_datum, filled)):
+        return ONE_COLUMN
+    # Under a lone name, "1,5" is one number and not two cells. But a lone line with an empty
+    # line below it is a title, if all the rest are cut alike.
     if is_list_of_values(filled[1:]) and not is_value(filled[0]):
         _, names = next(split_rows(filled, best))
-        if len(names) == 1:
+        is_title = not lines[1].strip() and scores[best].rows == len(filled) - 1
+        if len(names) == 1 and (decimal == "," or not is_title):
             return ONE_COLUMN
     rows_needed = 2 if best in SPACES else 1  # "floor area" alone is one name, not a table
     if scores[best].digits == 0 and scores[best].rows < rows_needed:
