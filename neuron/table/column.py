@@ -16,16 +16,19 @@ IS_A_DATE = "is a date or a time. Make it a number, such as a count of days, or 
 
 class Column:
     def __init__(self, cells: Sequence[str], options: Options) -> None:
-        if options.missing:
-            cells = ["" if cell in options.missing else cell for cell in cells]
         self.cells = cells
         self.options = options
-        self.kind = kind_of(cells)
+        self.kind = kind_of(cells, options.missing)
         self.file_mark = ""  # set once all the columns have had their say
 
     @cached_property
     def numerals(self) -> Numerals:
-        return Numerals(self.cells)
+        return Numerals(self.unmarked_cells())
+
+    def unmarked_cells(self) -> list[str]:
+        """The cells, with the user's markers for a missing value left empty."""
+        markers = self.options.missing
+        return ["" if cell in markers else cell for cell in self.cells]
 
     @cached_property
     def reading(self) -> Reading:
@@ -56,7 +59,7 @@ class Column:
 
     def categories(self) -> tuple[np.ndarray, list[str]]:
         """Each row's index into the distinct cells, or -1 if it is missing, and those cells."""
-        cells = self.cells
+        cells = self.unmarked_cells()
         if self.kind is Kind.NUMBERS:  # here the reading knows best what is missing
             is_filled = self.reading.is_bad | ~np.isnan(self.reading.values)
             cells = [cell if filled else "" for cell, filled in zip(cells, is_filled.tolist())]
@@ -74,31 +77,6 @@ class Column:
         column = Column(cells[:length], self.options)
         column.file_mark = self.file_mark
         return column
-
-
-class PlainColumn(Column):
-    """A column that numpy has read. It keeps just enough cells to show how it is written."""
-
-    def __init__(self, cells: Sequence[str], options: Options, values: np.ndarray) -> None:
-        super().__init__(cells, options)
-        self.kind = Kind.NUMBERS
-        self.values = values
-
-    @cached_property
-    def reading(self) -> Reading:
-        values = np.where(self.is_marked_missing(self.values), np.nan, self.values)
-        return Reading(values, np.zeros(len(values), bool))
-
-    def categories(self) -> tuple[np.ndarray, list[str]]:
-        values = self.reading.values
-        distinct = np.unique(values[~np.isnan(values)])
-        codes = np.where(np.isnan(values), -1, np.searchsorted(distinct, values))
-        return codes, [repr(value).removesuffix(".0") for value in distinct.tolist()]
-
-    def cleared(self, rows: Sequence[int], length: int) -> Column:
-        values = self.reading.values.copy()
-        values[list(rows)] = np.nan
-        return PlainColumn(self.cells, self.options, values[:length])
 
 
 def agreed_mark(columns: Sequence[Column], usual: str) -> str:

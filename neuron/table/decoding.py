@@ -18,15 +18,15 @@ def read_bytes(path: FilePath) -> bytes:
     return data
 
 
-def split_lines(text: str) -> list[str]:
-    """The lines of a text, less the blank ones at its end."""
+def with_plain_line_ends(text: str) -> str:
+    """`text` with one newline at the end of each line, and no blank lines at its end."""
     if "\r" in text:
         # "\r\r\n" comes from a program that wrote "\r\n" in text mode on Windows.
         text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
-    lines = text.split("\n")
-    while lines and not lines[-1].strip(" " + DOS_END_OF_FILE):
-        lines.pop()
-    return lines
+    end = len(text)
+    while end > 0 and text[end - 1] in " \n" + DOS_END_OF_FILE:
+        end -= 1
+    return text if text[end:] == "\n" else text[:end] + "\n"
 
 
 def decode(data: bytes, path: FilePath, encoding: str | None, notes: list[str]) -> str:

@@ -1,12 +1,13 @@
 """Tell whether a column holds numbers, dates or text."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from enum import Enum
 
 from neuron.table.cells import DATE, MISSING, is_quantity, split_unit
 
 JUDGED_CELLS = 500  # of a longer column, spread from top to bottom
+FEWEST_JUDGED = 20
 TEXT_PER_NUMBER = 2  # typos and labels do not make a column text, unless there are more than this
 CELLS_TO_SEE_DATES = 3  # fewer numbers may look like dates by chance
 YEAR, MONTH, DAY = r"(19|20)\d\d", r"(0[1-9]|1[0-2])", r"(0[1-9]|[12]\d|3[01])"
@@ -25,10 +26,15 @@ def spread(items: Sequence[str]) -> Sequence[str]:
     return items[:: max(1, len(items) // JUDGED_CELLS)]
 
 
-def kind_of(cells: Sequence[str]) -> Kind:
-    filled = [cell for cell in spread(cells) if not MISSING.fullmatch(cell)]
-    if not filled:  # a column that is nearly empty
-        filled = [cell for cell in filter(None, cells) if not MISSING.fullmatch(cell)]
+def filled_among(cells: Iterable[str], markers: frozenset[str]) -> list[str]:
+    return [cell for cell in cells if cell not in markers and not MISSING.fullmatch(cell)]
+
+
+def kind_of(cells: Sequence[str], markers: frozenset[str]) -> Kind:
+    """`markers` are the user's own ways to write a missing value."""
+    filled = filled_among(spread(cells), markers)
+    if len(filled) < FEWEST_JUDGED:  # a column that is nearly empty, or a short one
+        filled = list(spread(filled_among(filter(None, cells), markers)))
     if are_dates(filled):
         return Kind.DATES
     numbers = [cell for cell in filled if is_quantity(cell)]

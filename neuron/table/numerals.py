@@ -133,14 +133,10 @@ class Numerals:
             reading.notes.append(f"is in {self.unit}: 5 {self.unit} is read as 5.")
         return reading
 
-    def is_in_doubt(self, file_mark: str) -> bool:
-        """Whether a cell such as 1.200 is settled neither by its column nor by the file."""
-        return bool(self.unclear) and not self.mark and not self._borrowed_mark(file_mark)
-
     def borrows_point(self) -> bool:
         """Whether 1.200 is read as 1.2 only because the file's decimal mark is a point."""
         has_unclear_point = any("." in self.digits[shape] for shape in self.unclear)
-        return has_unclear_point and not self.mark and not self.is_in_doubt(".")
+        return has_unclear_point and not self.mark and self._borrowed_mark(".") == "."
 
     def _borrowed_mark(self, file_mark: str) -> str:
         """The file's mark, unless it makes 1.2 of a 1.200 that stands beside 950 or a €."""

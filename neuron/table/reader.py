@@ -6,14 +6,16 @@ from neuron.files import FilePath
 from neuron.progress import progress
 from neuron.table.body import data_rows
 from neuron.table.column import Column, agreed_mark
-from neuron.table.decoding import decode, read_bytes, split_lines
+from neuron.table.decoding import decode, read_bytes, with_plain_line_ends
 from neuron.table.kinds import Kind
-from neuron.table.layout import NO_DATA, Layout, find_layout, take_sample
+from neuron.table.layout import NO_DATA, SAMPLE_ROWS_IF_LONG, Layout, find_layout, take_sample
 from neuron.table.options import Options
 from neuron.table.quick import read_quickly
 from neuron.table.rows import SAMPLE_ROWS, Row, split_rows
 from neuron.table.table import Table, default_name
 from neuron.table.workbook import WORKBOOK_STARTS, read_sheet
+
+TOP_CHARACTERS = 500_000  # these nearly always hold the rows that the layout is judged from
 
 
 def read_table(
@@ -50,21 +52,25 @@ def read_workbook(data: bytes, path: FilePath, options: Options) -> Table:
 
 def read_text(data: bytes, path: FilePath, options: Options) -> Table:
     notes: list[str] = []
-    lines = split_lines(decode(data, path, options.encoding, notes))
+    text = with_plain_line_ends(decode(data, path, options.encoding, notes))
+    lines = text[:TOP_CHARACTERS].split("\n")[:-1]
     separator, sample = take_sample(lines, options)
+    if len(text) > TOP_CHARACTERS and len(sample) < SAMPLE_ROWS_IF_LONG:
+        lines = text.split("\n")[:-1]
+        separator, sample = take_sample(lines, options)
     if not sample:
         raise ValueError(f"{path} is empty.")
     layout = find_layout(sample, separator, lines, options, notes)
-    lines = lines[layout.start - 1 :]
 
     table = Table(has_header=bool(layout.header), notes=notes)
-    columns = read_quickly(lines, layout, options)
+    columns = read_quickly(text, layout, options)
     if columns is None:
+        lines = text.split("\n")[layout.start - 1 : -1]
         with_bar = progress(lines, "Reading", " lines", len(lines))
         rows = list(split_rows(with_bar, separator, layout.start))
         columns = read_carefully(table, rows, layout, options)
     else:
-        table.lines = range(layout.start, layout.start + len(lines))
+        table.lines = range(layout.start, layout.start + len(columns[0].cells))
     add_columns(table, columns, layout, options)
     return table
 
