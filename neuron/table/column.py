@@ -28,6 +28,8 @@ class Column:
     def unmarked_cells(self) -> list[str]:
         """The cells, with the user's markers for a missing value left empty."""
         markers = self.options.missing
+        if not markers:
+            return list(self.cells)
         return ["" if cell in markers else cell for cell in self.cells]
 
     @cached_property
@@ -55,7 +57,7 @@ class Column:
         if not labels or not all(label.lower() in TRUTH for label in labels):
             return None
         values = [TRUTH[label.lower()] for label in labels]
-        return np.array([*values, np.nan])[codes]  # the code -1 picks the last
+        return np.array([*values, np.nan]).take(codes)  # the code -1 picks the last
 
     def categories(self) -> tuple[np.ndarray, list[str]]:
         """Each row's index into the distinct cells, or -1 if it is missing, and those cells."""

@@ -31,14 +31,23 @@ def with_plain_line_ends(text: str) -> str:
 
 def decode(data: bytes, path: FilePath, encoding: str | None, notes: list[str]) -> str:
     """The text of a file, in the given `encoding` or else in one of the usual `ENCODINGS`."""
-    encodings = [encoding] if encoding else ENCODINGS
-    # These numbers switch off its test of how messy a text looks, which trips on € and −.
-    match = from_bytes(data, steps=1, chunk_size=1, threshold=100, cp_isolation=encodings).best()
-    if match is None or "\0" in str(match):
+    try:
+        text = data.decode(encoding) if encoding else in_usual_encoding(data, notes)
+    except UnicodeError:
+        text = None
+    if text is None or "\0" in text:
         raise ValueError(
             f"{path} is not plain text in {encoding or 'a usual encoding'}. Name its encoding, "
             "as in --encoding cp1251 or --encoding shift_jis, or save the table as CSV (UTF-8)."
         )
-    if not encoding and match.encoding == "cp1252" and not data.isascii():
+    return text.removeprefix("\N{BYTE ORDER MARK}")
+
+
+def in_usual_encoding(data: bytes, notes: list[str]) -> str | None:
+    # These numbers switch off its test of how messy a text looks, which trips on € and −.
+    match = from_bytes(data, steps=1, chunk_size=1, threshold=100, cp_isolation=ENCODINGS).best()
+    if match is None:
+        return None
+    if match.encoding == "cp1252" and not data.isascii():  # nearly any code page passes for it
         notes.append("Read as Windows-1252. If any letters look wrong, give --encoding.")
     return str(match)

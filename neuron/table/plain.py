@@ -29,7 +29,7 @@ def read_plain(cells: Spans) -> tuple[np.ndarray, np.ndarray]:
 
 
 def read_block(data: np.ndarray, starts: np.ndarray, sizes: np.ndarray) -> tuple[np.ndarray, ...]:
-    is_negative = data.take(starts) == MINUS
+    is_negative = (data.take(starts) == MINUS) & (sizes > 0)
     starts = starts + is_negative
     sizes = np.minimum(sizes - is_negative, LONGEST).astype(np.uint8)
 
@@ -71,5 +71,5 @@ def read_long(data: np.ndarray, starts: np.ndarray, sizes: np.ndarray) -> np.nda
     has_second_sign = np.isin(characters[:, 0], list(b"+-")) & (data.take(starts - 1) == MINUS)
     if IS_IN_A_FLOAT.take(characters).all() and not has_second_sign.any():
         with suppress(ValueError), np.errstate(over="ignore"):
-            return characters.view(f"S{len(places)}").ravel().astype(float)
+            return np.array(characters.view(f"S{len(places)}").ravel(), float)
     return np.full(len(starts), np.nan)

@@ -18,9 +18,21 @@ from neuron.table.options import Options
 from neuron.table.plain import read_plain
 from neuron.table.rows import is_remark
 from neuron.table.spans import IrregularError, Spans, cut_columns
+from neuron.table.table import Table
 
 
-class PlainColumn(Column):
+class SpanColumn(Column):
+    """A column whose cells are still places in the file."""
+
+    cells: Spans
+
+    def cleared(self, rows: Sequence[int], length: int) -> Column:
+        column = as_column(self.cells.cleared(rows, length), self.options)
+        column.file_mark = self.file_mark
+        return column
+
+
+class PlainColumn(SpanColumn):
     """A column that numpy has read. The rows in `examples` show every way that it is written."""
 
     def __init__(self, cells: Spans, options: Options) -> None:
@@ -59,8 +71,11 @@ class PlainColumn(Column):
         return careful.reading
 
 
-def read_quickly(text: str, layout: Layout, options: Options) -> list[Column] | None:
-    """The columns of a file's text, or None if its rows need a closer look."""
+def read_quickly(table: Table, text: str, layout: Layout, options: Options) -> list[Column] | None:
+    """The columns of a file's text, or None if its rows need a closer look.
+
+    `table` is told where the rows stand.
+    """
     data = text.encode()
     first = 0
     for _ in range(layout.start - 1):
@@ -75,34 +90,35 @@ def read_quickly(text: str, layout: Layout, options: Options) -> list[Column] | 
     # A wide separator was cut at single spaces too, which is right only between numbers.
     if layout.separator == "  " and not all(isinstance(column, PlainColumn) for column in columns):
         return None
+    table.lines = range(layout.start, layout.start + len(cells[0]))
+    table.blanks = set(rows_with(cells, [""] * len(cells)))
     return columns
 
 
 def as_column(cells: Spans, options: Options) -> Column:
-    column = Column(cells, options)
+    column = SpanColumn(cells, options)
     if column.kind is Kind.NUMBERS and (plain := PlainColumn(cells, options)).is_plain():
         return plain
     return column
 
 
 def holds_only_data(columns: list[Spans], layout: Layout) -> bool:
-    """False if there is a blank row, a repeat of the header, or a remark at the end."""
-    if is_remark(tuple(column[-1] for column in columns), first_column_is_numeric=True):
+    """False if the header is repeated, or the last row is blank or may be a remark."""
+    last = tuple(column[-1] for column in columns)
+    if not any(last) or is_remark(last, first_column_is_numeric=True):
         return False
-    blank = [""] * len(columns)
-    may_repeat = len(layout.header) == len(columns)
-    return not has_row(columns, blank) and not (may_repeat and has_row(columns, layout.header))
+    return len(layout.header) != len(columns) or not rows_with(columns, layout.header)
 
 
-def has_row(columns: list[Spans], wanted: Sequence[str]) -> bool:
-    """Whether any row has these cells. The first byte of each cell rules out most rows."""
+def rows_with(columns: list[Spans], wanted: Sequence[str]) -> list[int]:
+    """The rows that have these cells. The first byte of each cell rules out most rows."""
     data = np.frombuffer(columns[0].data, np.uint8)
-    rows: np.ndarray | slice = slice(None)
+    rows = np.arange(len(columns[0]))
     for column, cell in zip(columns, wanted):
         starts, ends = column.starts[rows], column.ends[rows]
         first_bytes = data.take(starts)
         may_be_space = (first_bytes <= ord(" ")) | (first_bytes > ord("~"))
         matches = first_bytes == cell.encode()[0] if cell else starts == ends
-        found = np.flatnonzero(matches | may_be_space)
-        rows = found if isinstance(rows, slice) else rows[found]
-    return any(cells == tuple(wanted) for cells in zip(*(column[rows] for column in columns)))
+        rows = rows[matches | may_be_space]
+    candidates = zip(*(column[rows] for column in columns))
+    return [int(row) for row, cells in zip(rows, candidates) if cells == tuple(wanted)]

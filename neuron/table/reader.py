@@ -63,14 +63,12 @@ def read_text(data: bytes, path: FilePath, options: Options) -> Table:
     layout = find_layout(sample, separator, lines, options, notes)
 
     table = Table(has_header=bool(layout.header), notes=notes)
-    columns = read_quickly(text, layout, options)
+    columns = read_quickly(table, text, layout, options)
     if columns is None:
         lines = text.split("\n")[layout.start - 1 : -1]
         with_bar = progress(lines, "Reading", " lines", len(lines))
         rows = list(split_rows(with_bar, separator, layout.start))
         columns = read_carefully(table, rows, layout, options)
-    else:
-        table.lines = range(layout.start, layout.start + len(columns[0].cells))
     add_columns(table, columns, layout, options)
     return table
 

@@ -38,7 +38,7 @@ def find_separator(lines: list[str], decimal: str | None) -> str:
     if is_list_of_values(filled[1:]) and not is_value(filled[0]):
         _, names = next(split_rows(filled, best))
         is_title = not lines[1].strip() and scores[best].rows == len(filled) - 1
-        if len(names) == 1 and (decimal == "," or not is_title):
+        if len(names) == 1 and (decimal == "," or best != "," or not is_title):
             return ONE_COLUMN
     rows_needed = 2 if best in SPACES else 1  # "floor area" alone is one name, not a table
     if scores[best].digits == 0 and scores[best].rows < rows_needed:

@@ -43,6 +43,12 @@ class Spans(Sequence[str]):
     def __iter__(self) -> Iterator[str]:
         return iter(self[:])
 
+    def cleared(self, rows: Sequence[int], length: int) -> "Spans":
+        """These cells with `rows` emptied, and cut to `length`."""
+        ends = self.ends.copy()
+        ends[list(rows)] = self.starts[list(rows)]
+        return Spans(self.data, self.starts[:length], ends[:length])
+
 
 def cut_columns(data: bytes, first: int, separator: str, width: int) -> list[Spans]:
     """The columns of `data` from the byte `first` on. Each of its lines ends in a newline."""

@@ -57,7 +57,8 @@ def all_about(path, options):
             table.numbers([name])
         except ValueError as error:
             facts.append(str(error))
-    return facts
+    table.clear_rows([0, len(table.lines) - 1])
+    return [facts, table.blank_rows, [table.readable(name) for name in table.names]]
 
 
 @pytest.mark.parametrize("seed", range(8))
