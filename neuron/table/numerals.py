@@ -14,6 +14,7 @@ from neuron.table.cells import (
     MISSING,
     THOUSANDS,
     decimal_marks,
+    is_accounting_zero,
     split_unit,
     with_raised_powers,
 )
@@ -66,12 +67,15 @@ class Numerals:
         self.shapes = shapes_of(self.text)
         self.counts = Counter(self.shapes)
         self.words: set[str] = set()
+        self.zeros: set[str] = set()  # written as "$ -"
         self.digits: dict[str, str] = {}  # each shape that is a number, without its unit
         self.units: dict[str, str] = {}
         for shape in self.counts:
             digits, unit = split_unit(shape)
             if decimal_marks(digits):
                 self.digits[shape], self.units[shape] = digits, unit
+            elif is_accounting_zero(shape):
+                self.zeros.add(shape)
             elif not MISSING.fullmatch(shape):
                 self.words.add(shape)
 
@@ -91,7 +95,7 @@ class Numerals:
             votes[unit] += self.counts[shape]
         if any(CURRENCY.fullmatch(unit) for unit in votes):  # often on the first row alone
             del votes[""]
-        return max(votes, key=lambda unit: votes[unit], default="")
+        return max(votes, key=lambda unit: (votes[unit], bool(unit)), default="")
 
     def _marks_that_suit(self, shape: str) -> str:
         return decimal_marks(shape) or decimal_marks(self.digits[shape])
@@ -116,6 +120,7 @@ class Numerals:
         problems = self._problems(mark)
         good = self.digits.keys() - problems.keys()
         values = self._convert(good, mark or ".")
+        values[self._has_shape(self.zeros)] = 0
         is_bad = self._has_shape(problems) | np.isinf(values)
         values[is_bad] = np.nan
         reading = Reading(values, is_bad)
@@ -128,14 +133,10 @@ class Numerals:
             reading.notes.append(f"is in {self.unit}: 5 {self.unit} is read as 5.")
         return reading
 
-    def is_in_doubt(self, file_mark: str) -> bool:
-        """Whether a cell such as 1.200 is settled neither by its column nor by the file."""
-        return bool(self.unclear) and not self.mark and not self._borrowed_mark(file_mark)
-
     def borrows_point(self) -> bool:
         """Whether 1.200 is read as 1.2 only because the file's decimal mark is a point."""
         has_unclear_point = any("." in self.digits[shape] for shape in self.unclear)
-        return has_unclear_point and not self.mark and not self.is_in_doubt(".")
+        return has_unclear_point and not self.mark and self._borrowed_mark(".") == "."
 
     def _borrowed_mark(self, file_mark: str) -> str:
         """The file's mark, unless it makes 1.2 of a 1.200 that stands beside 950 or a €."""
