@@ -48,6 +48,8 @@ NORTH, SOUTH = "N,1,12 / N,2,14 / N,6,22", "S,3,16 / S,7,24 / S,4,18"
         (f"{SHOPS} / 最小,1,12 / 最大,5,20 / 平均,3,16 / 標準偏差,1.58,3.16", 5),
         (f"{SHOPS} / Écart type,1.5811,3.1623", 5),
         (f"{SHOPS} / ,15,80", 5),
+        (f"{SHOPS} / Median,3,16", 5),
+        ("A,1,12 / B,2,14 / Sum:,3,26", 2),
         (f"{SHOPS} / Total,21,102", 5),  # after a row was deleted
         (f"Yhteensä,15,80 / {SHOPS}", 5),
         (f"{NORTH} / N Total,9,48 / {SOUTH} / S Total,14,58", 6),
@@ -72,7 +74,12 @@ def test_a_total_with_no_label_is_known_to_rounding(run):
 
 
 @pytest.mark.parametrize(
-    "rows", ["A,1,12 / B,2,14 / C,4,18 / Z,7,44", f"{SHOPS} / Итого,15,80 / Рост,0.4,7"]
+    "rows",
+    [
+        "A,1,12 / B,2,14 / C,4,18 / Z,7,44",
+        f"{SHOPS} / Итого,15,80 / Рост,0.4,7",
+        f"{SHOPS} / Total,2.2,13",
+    ],
 )
 def test_a_row_in_doubt_is_refused(run, rows):
     status, _, err = run(f"shop,ads,sales / {rows}")

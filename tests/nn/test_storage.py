@@ -174,3 +174,10 @@ def test_what_a_file_cannot_hold_is_checked_on_loading():
         with pytest.raises(ValueError, match=r"does not match.*same activations"):
             load("model.json", into=other)
         assert values(other) == before
+
+
+def test_a_version_3_file_opens():
+    model = load(ROOT / "tests" / "fixtures" / "model-v3.json")
+    assert (model.categories, model.classes) == ({"sex": ["f", "m"]}, ["no", "yes"])
+    assert model.names == ["[sex=m]"]
+    assert model.predict([0, 1]) == pytest.approx([1 / 3, 3 / 4])

@@ -12,6 +12,7 @@ from neuron.data import Array
 from neuron.table.summaries.foot import LONGEST_FOOT, Foot, feet_of
 from neuron.table.summaries.looks import Look, looks_of
 from neuron.table.summaries.luck import Luck
+from neuron.table.summaries.statistics import statistics_above
 from neuron.table.summaries.totals import Total, totals_in
 from neuron.table.table import Table
 
@@ -67,12 +68,23 @@ def judge(values: Array, looks: Array) -> tuple[Reasons, Reasons]:
                 reason = "stands with a summary of all the rows"
             (sure if is_sure else doubts).setdefault(int(rows[row]), reason)
 
-    # The numbers of a last row called Total may fit no longer, after some rows were deleted.
-    row = len(looks) - 1
-    while row > 0 and (row in sure or looks[row] == Look.NAMED):
-        sure.setdefault(row, "is labelled as a summary")
-        row -= 1
+    start = len(looks)
+    while start > 1 and (start - 1 in sure or looks[start - 1] == Look.NAMED):
+        start -= 1
+    for row in set(range(start, len(looks))) - sure.keys():
+        if _fits_its_name(values, start, row, luck):
+            sure[row] = "is labelled as a summary"
+        else:
+            doubts[row] = "is labelled as a summary, though its numbers are not one"
     return sure, {row: doubt for row, doubt in doubts.items() if row not in sure}
+
+
+def _fits_its_name(values: Array, start: int, row: int, luck: Luck) -> bool:
+    """Whether it has some statistic of `values[:start]`, or is a total that is out of date."""
+    expected = np.vstack([*statistics_above(values, np.array([start])).values()])
+    is_larger = abs(values[row]) > np.fmax.reduce(abs(values[:start]))
+    fits = luck.matches(values[[row]], expected) | is_larger | np.isnan(values[row])
+    return bool(fits.any(axis=0).all())
 
 
 def _summaries(values: Array, looks: Array, luck: Luck) -> Iterator[_Summary]:
