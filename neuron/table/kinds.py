@@ -4,11 +4,12 @@ import re
 from collections.abc import Iterable, Sequence
 from enum import Enum
 
-from neuron.table.cells import DATE, MISSING, is_quantity, split_unit
+from neuron.table.cells import DATE, MISSING, SIGN, is_quantity, split_unit
 
 JUDGED_CELLS = 500  # of a longer column, spread from top to bottom
-FEWEST_JUDGED = 20
+FEWEST_JUDGED = 20  # filled cells
 TEXT_PER_NUMBER = 2  # typos and labels do not make a column text, unless there are more than this
+MOST_UNITS = 8  # with more endings than this, cells such as 12ab are codes and not a mix of units
 CELLS_TO_SEE_DATES = 3  # fewer numbers may look like dates by chance
 YEAR, MONTH, DAY = r"(19|20)\d\d", r"(0[1-9]|1[0-2])", r"(0[1-9]|[12]\d|3[01])"
 DATE_LIKE_A_NUMBER = re.compile(rf"{YEAR}{MONTH}{DAY}|({MONTH}|[1-9])\.{YEAR}")  # 20240131, 01.2024
@@ -56,7 +57,8 @@ def are_dates(cells: list[str]) -> bool:
 
 
 def are_labels(quantities: list[str]) -> bool:
-    """Whether what follows the numbers varies, and is written as names are and units are not."""
-    if not all(PART_OF_A_LABEL.search(cell) for cell in quantities):
-        return False
-    return len({split_unit(cell)[1] for cell in quantities}) > 1
+    """Whether what follows the numbers varies too much for units, or is written as names are."""
+    endings = {split_unit(cell)[1] for cell in quantities}
+    if sum(not SIGN.fullmatch(ending) for ending in endings) > MOST_UNITS:
+        return True
+    return len(endings) > 1 and all(PART_OF_A_LABEL.search(cell) for cell in quantities)

@@ -12,6 +12,7 @@ from neuron.table.cells import (
     CURRENCY,
     DASH,
     MISSING,
+    SIGN,
     THOUSANDS,
     decimal_marks,
     is_accounting_zero,
@@ -165,7 +166,11 @@ class Numerals:
     def _convert(self, good: Collection[str], mark: str) -> np.ndarray:
         """The value of each cell that has a `good` shape, and NaN for the others."""
         is_good = self._has_shape(good)
-        text = as_python_writes(self.text.replace(self.unit, ""), mark)
+        if SIGN.fullmatch(self.unit):
+            text = self.text.replace(self.unit, "")
+        else:  # only at the end of a cell, for the unit may be the e of 1e5
+            text = (self.text + CELL_BREAK).replace(self.unit + CELL_BREAK, CELL_BREAK)
+        text = as_python_writes(text, mark)
         cells = compress(text.split(CELL_BREAK), is_good.tolist())
         values = np.full(len(self.shapes), np.nan)
         values[is_good] = np.fromiter(map(float, cells), float)

@@ -9,6 +9,7 @@ from functools import cached_property
 
 import numpy as np
 
+from neuron.table.body import remove_footer
 from neuron.table.cells import MISSING
 from neuron.table.column import Column
 from neuron.table.kinds import Kind
@@ -16,7 +17,7 @@ from neuron.table.layout import Layout
 from neuron.table.numerals import Numerals, Reading
 from neuron.table.options import Options
 from neuron.table.plain import read_plain
-from neuron.table.rows import is_remark
+from neuron.table.rows import is_remark, split_rows
 from neuron.table.spans import IrregularError, Spans, cut_columns
 from neuron.table.table import Table
 
@@ -76,12 +77,10 @@ def read_quickly(table: Table, text: str, layout: Layout, options: Options) -> l
 
     `table` is told where the rows stand.
     """
+    text, footer = split_footer(text, layout)
     data = text.encode()
-    first = 0
-    for _ in range(layout.start - 1):
-        first = data.index(b"\n", first) + 1
     try:
-        cells = cut_columns(data, first, layout.separator, len(layout.names))
+        cells = cut_columns(data, layout.start, layout.separator, len(layout.names))
     except IrregularError:
         return None
     if not holds_only_data(cells, layout):
@@ -92,7 +91,24 @@ def read_quickly(table: Table, text: str, layout: Layout, options: Options) -> l
         return None
     table.lines = range(layout.start, layout.start + len(cells[0]))
     table.blanks = set(rows_with(cells, [""] * len(cells)))
+    footer_rows = split_rows(footer, layout.separator, table.lines[-1] + 1)
+    remove_footer(list(footer_rows), len(cells), table.notes)
     return columns
+
+
+def split_footer(text: str, layout: Layout) -> tuple[str, list[str]]:
+    """`text` without the lines at its end that are empty or a lone remark, and those lines."""
+    if len(layout.names) == 1:
+        return text, []
+    end = len(text)
+    while end > 0:
+        start = text.rfind("\n", 0, end - 1) + 1
+        line = text[start:end].strip(" \n")
+        is_one_cell = layout.separator not in line and '"' not in line and "\t" not in line
+        if line and not (is_one_cell and is_remark((line,), first_column_is_numeric=True)):
+            break
+        end = start
+    return text[:end], text[end:].split("\n")[:-1]
 
 
 def as_column(cells: Spans, options: Options) -> Column:

@@ -50,8 +50,13 @@ class Spans(Sequence[str]):
         return Spans(self.data, self.starts[:length], ends[:length])
 
 
-def cut_columns(data: bytes, first: int, separator: str, width: int) -> list[Spans]:
-    """The columns of `data` from the byte `first` on. Each of its lines ends in a newline."""
+def cut_columns(data: bytes, first_line: int, separator: str, width: int) -> list[Spans]:
+    """The columns of `data` from `first_line` on. Each of its lines ends in a newline."""
+    first = 0
+    for _ in range(first_line - 1):
+        first = data.find(b"\n", first) + 1 or len(data)
+    if first == len(data):
+        raise IrregularError
     all_bytes = np.frombuffer(data, np.uint8)
     block_starts, block_ends = [], []
     for low, high in progress(blocks_of_lines(data, first), "Reading", " blocks"):

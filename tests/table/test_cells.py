@@ -115,6 +115,12 @@ def test_dates(read, cells):
         table.numbers(["y"])
 
 
+def test_codes_with_many_endings_are_text(read):
+    assert (
+        read(beside_x("|".join(f"12a{letter}" for letter in "bcdefghijk"))).kind("y") is Kind.TEXT
+    )
+
+
 def test_dashes_among_sums_of_money(read):
     assert_column(read(beside_x("$5|$ -|($3)")), "y", [5, 0, -3])
     with pytest.raises(ValueError, match="zero or missing"):

@@ -41,7 +41,8 @@ def random_file(rng):
 
     rows = [[f"c{position}" for position in range(len(styles))]]
     rows += [[cell(style) for style in styles] for _ in range(rng.randint(1, 25))]
-    return "".join(separator.join(row) + "\n" for row in rows)
+    footer = rng.choice(["", "", "", "Source\n", "\n# made by Ann\n \nEnd\n"])
+    return "".join(separator.join(row) + "\n" for row in rows) + footer
 
 
 def all_about(path, options):
