@@ -41,8 +41,8 @@ class PlainColumn(SpanColumn):
         self.values, styles = read_plain(cells)
         if options.missing:  # a marker must not stand for the numbers that look like it
             styles = styles * 2 + self.is_marked_missing(self.values)
-        row_of_style = np.full(int(styles.max()) + 1, -1)
-        row_of_style[styles] = np.arange(len(cells))
+        row_of_style = np.full(int(styles.max()) + 1, -1, np.int32)
+        row_of_style[styles] = np.arange(len(cells), dtype=np.int32)
         self.examples = row_of_style[row_of_style >= 0]
         others = cells[np.flatnonzero(~np.isfinite(self.values))]
         self.gaps = set(others) - options.missing
@@ -128,13 +128,17 @@ def holds_only_data(columns: list[Spans], layout: Layout) -> bool:
 
 def rows_with(columns: list[Spans], wanted: Sequence[str]) -> list[int]:
     """The rows that have these cells. The first byte of each cell rules out most rows."""
-    data = np.frombuffer(columns[0].data, np.uint8)
-    rows = np.arange(len(columns[0]))
-    for column, cell in zip(columns, wanted):
-        starts, ends = column.starts[rows], column.ends[rows]
-        first_bytes = data.take(starts)
-        may_be_space = (first_bytes <= ord(" ")) | (first_bytes > ord("~"))
-        matches = first_bytes == cell.encode()[0] if cell else starts == ends
-        rows = rows[matches | may_be_space]
+    rows = np.flatnonzero(may_be(columns[0], slice(None), wanted[0]))
+    for column, cell in zip(columns[1:], wanted[1:]):
+        rows = rows[may_be(column, rows, cell)]
     candidates = zip(*(column[rows] for column in columns))
     return [int(row) for row, cells in zip(rows, candidates) if cells == tuple(wanted)]
+
+
+def may_be(column: Spans, rows: slice | np.ndarray, cell: str) -> np.ndarray:
+    """For each of `rows`, False if its first byte shows that it is not `cell`."""
+    starts = column.starts[rows]
+    first_bytes = np.frombuffer(column.data, np.uint8)[starts]
+    may_be_space = (first_bytes <= ord(" ")) | (first_bytes > ord("~"))
+    matches = first_bytes == cell.encode()[0] if cell else starts == column.ends[rows]
+    return np.asarray(matches | may_be_space)
