@@ -66,14 +66,11 @@ def select(table: Table, options: Namespace) -> Selection:
 def _read(table: Table, name: str, as_labels: bool) -> np.ndarray | Labels:
     if table.kind(name) is Kind.DATES:
         raise ValueError(f"Column {name!r} holds {DATE_ADVICE}.")
-    try:
-        numbers = table.numbers([name])[:, 0]
-    except ValueError:
-        if table.kind(name) is Kind.NUMBERS:
-            raise
-        return labels_of(table, name)
-    if table.kind(name) is Kind.TEXT and not as_labels:
+    if table.kind(name) is Kind.TEXT:
+        if as_labels or table.columns[name].truth_values() is None:
+            return labels_of(table, name)
         note(f"In {name}, yes and TRUE are 1, and no and FALSE are 0.")
+    numbers = table.numbers([name])[:, 0]  # which refuses a bad cell
     return labels_of(table, name) if as_labels else numbers
 
 

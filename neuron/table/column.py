@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import repeat
 
 import numpy as np
 
@@ -35,7 +36,7 @@ class Column:
     @cached_property
     def reading(self) -> Reading:
         if self.kind is Kind.DATES:
-            codes, _ = self.categories()
+            codes, _ = self.categories
             return Reading(np.full(len(codes), np.nan), codes >= 0, IS_A_DATE)
         reading = self.numerals.read(self.file_mark, is_given=self.options.decimal is not None)
         reading.values[self.is_marked_missing(reading.values)] = np.nan
@@ -53,12 +54,13 @@ class Column:
 
     def truth_values(self) -> np.ndarray | None:
         """1 for yes and 0 for no, if the column holds nothing else."""
-        codes, labels = self.categories()
+        codes, labels = self.categories
         if not labels or not all(label.lower() in TRUTH for label in labels):
             return None
         values = [TRUTH[label.lower()] for label in labels]
         return np.array([*values, np.nan]).take(codes)  # the code -1 picks the last
 
+    @cached_property
     def categories(self) -> tuple[np.ndarray, list[str]]:
         """Each row's index into the distinct cells, or -1 if it is missing, and those cells."""
         cells = self.unmarked_cells()
@@ -69,7 +71,7 @@ class Column:
         else:
             labels = [cell for cell in dict.fromkeys(cells) if not MISSING.fullmatch(cell)]
         codes = {label: code for code, label in enumerate(labels)}
-        return np.array([codes.get(cell, -1) for cell in cells], int), labels
+        return np.fromiter(map(codes.get, cells, repeat(-1)), int), labels
 
     def cleared(self, rows: Sequence[int], length: int) -> "Column":
         """This column with `rows` emptied and cut to `length`, judged anew without them."""

@@ -41,7 +41,13 @@ class Spans(Sequence[str]):
         return [self.data[start:end].decode().replace('""', '"').strip() for start, end in places]
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self[:])
+        """All the cells are cut out as one text, which is far quicker than one by one."""
+        lengths = self.ends - self.starts + 1  # each with the byte after it, to be overwritten
+        stops = lengths.cumsum()
+        places = np.arange(lengths.sum()) + np.repeat(self.ends + 1 - stops, lengths)
+        joined = np.frombuffer(self.data, np.uint8)[places]
+        joined[stops - 1] = 0
+        return map(str.strip, joined.tobytes().decode().replace('""', '"').split("\0")[:-1])
 
     def cleared(self, rows: Sequence[int], length: int) -> "Spans":
         """These cells with `rows` emptied, and cut to `length`."""

@@ -71,7 +71,7 @@ class Table:
 
     def categories(self, name: str) -> tuple[np.ndarray, list[str]]:
         """Each row's index into a column's distinct cells, or -1 if missing, and those cells."""
-        return self.columns[self.find(name)].categories()
+        return self.columns[self.find(name)].categories
 
     def numbers(self, names: Sequence[str]) -> np.ndarray:
         """One row for each data row and one column for each name; NaN marks a missing value."""

@@ -233,3 +233,14 @@ def test_the_printed_equation_gives_the_models_numbers(run, start):
 
 def test_rounding_noise_is_not_printed(run):
     assert run("x,y / 0,0 / 3,7")[1].startswith("y = 2.33333·x + 0\n")
+
+
+@pytest.mark.parametrize("size", [6, 7000])
+def test_subtotals_are_found_in_a_long_file(run, size):
+    dice, lines = np.random.default_rng(0), ["group,x,y"]
+    for group in range(21_000 // size):
+        x = dice.integers(1, 500, size)
+        lines += [f"g{group},{each},{3 * each + 7}" for each in x]
+        lines.append(f"g{group} Ergebnis,{x.sum()},{(3 * x + 7).sum()}")
+    result = fitted(run, "\n".join(lines))
+    assert (result["rows"], result["bias"]) == (21_000, approx(7))

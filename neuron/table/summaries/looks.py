@@ -32,10 +32,9 @@ def looks_of(table: Table) -> Array:
     """For each row, the most telling Look among its cells."""
     looks = np.full(len(table.lines), Look.NO_LABEL, np.int8)
     for name in table.names:
-        is_unreadable = table.is_unreadable(name)
         if table.kind(name) is not Kind.NUMBERS:
             looks = np.maximum(looks, _of_labels(*table.categories(name)))
-        elif is_unreadable.any():
+        elif (is_unreadable := table.is_unreadable(name)).any():
             words = np.maximum(_of_labels(*table.categories(name)), Look.ODD)
             looks = np.maximum(looks, words * is_unreadable)
     return looks

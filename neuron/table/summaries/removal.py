@@ -13,7 +13,7 @@ from neuron.table.summaries.foot import LONGEST_FOOT, Foot, feet_of
 from neuron.table.summaries.looks import Look, looks_of
 from neuron.table.summaries.luck import Luck
 from neuron.table.summaries.statistics import statistics_above
-from neuron.table.summaries.totals import Total, totals_in
+from neuron.table.summaries.totals import REACH, Total, one_round, totals_in
 from neuron.table.table import Table
 
 # Chances that rows of data would match so well. Where a summary is most expected, less will do.
@@ -21,6 +21,8 @@ _SURE, _SURE_WHERE_EXPECTED, _IN_DOUBT = 1e-5, 1e-3, 1e-2
 _ONE_MORE = 10  # what each further total must outweigh, since it was looked for too
 _MOST_OF_A_TABLE = 0.75
 _MOST_COLUMNS = 12  # more would add no certainty
+_ALWAYS_READ = 20_000  # rows: to read more labels takes longer than to read the file
+_TOWERS = 100  # times
 _MOST_NOTES = 5
 
 Reasons = dict[int, str]  # by row
@@ -39,7 +41,9 @@ def remove_summaries(table: Table, may_refuse: bool) -> None:
         return
     values = np.array([table.readable(name) for name in names]).T
     with np.errstate(all="ignore"):  # a sum that overflows is simply no match
-        sure, doubts = judge(values, looks_of(table))
+        is_worth_reading = len(values) <= _ALWAYS_READ or _has_signs_of_totals(values)
+        looks = looks_of(table) if is_worth_reading else np.zeros(len(values), np.int8)
+        sure, doubts = judge(values, looks)
     if doubts and may_refuse:
         row = min(doubts)
         raise ValueError(
@@ -52,6 +56,16 @@ def remove_summaries(table: Table, may_refuse: bool) -> None:
     table.notes += notes
     if sure:
         table.clear_rows(sorted(sure))
+
+
+def _has_signs_of_totals(values: Array) -> bool:
+    """The total of a long block towers over the data. Those of short ones show near the top."""
+    sample = np.nan_to_num(abs(values[:: len(values) // REACH]))
+    highest = np.fmax(np.fmax.reduce(values), -np.fmin.reduce(values))
+    if (highest > _TOWERS * np.quantile(sample, 0.99, axis=0)).any():
+        return True
+    top = values[:REACH]
+    return bool(one_round(top, np.zeros(REACH, bool), Luck(top), taken=[]))
 
 
 def judge(values: Array, looks: Array) -> tuple[Reasons, Reasons]:

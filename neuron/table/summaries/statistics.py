@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -17,6 +18,7 @@ _QUANTILES = {
 }
 PLACES = "mean", *_QUANTILES  # these lie among the data
 _MOST_SORTED = 5000  # rows
+_AT_ONCE = 20_000  # rows, so that a large table is not copied
 
 
 class Blocks(NamedTuple):
@@ -50,10 +52,12 @@ def blocks_of(values: Array, starts: Array, ends: Array) -> Blocks:
 
 def statistics_above(values: Array, rows: Array) -> dict[str, Array]:
     """Each has a row for each of `rows`, and is of all that is above it."""
-    tops = np.zeros_like(rows)
-    blocks = blocks_of(values, tops, rows)
+    blocks = blocks_of(values, np.zeros_like(rows), rows)
     centre = np.nan_to_num(blocks.mean[0])  # around 0, large numbers would lose their spread
-    squares = blocks_of(np.square(values - centre), tops, rows).total
+    pieces = np.array_split(values[: rows[0]], 1 + rows[0] // _AT_ONCE)
+    pieces += [values[low:high] for low, high in pairwise(rows)]
+    squares = np.cumsum([np.nansum((piece - centre) ** 2, axis=0) for piece in pieces], axis=0)
+    squares = squares[-len(rows) :]
     squares = np.maximum(squares - blocks.size * (blocks.mean - centre) ** 2, 0.0)
     statistics = {"sum": blocks.total, "mean": blocks.mean, "count": blocks.size}
     for kind, divisor in ("", blocks.size - 1), ("population ", blocks.size):

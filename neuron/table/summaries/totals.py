@@ -13,7 +13,7 @@ from neuron.table.summaries.statistics import blocks_of
 STANDS_OUT = 0.02  # how much less likely it is that a row of data also has an odd label
 _WORTH_A_TRY, _CLEAR = 0.1, 1e-3  # chances of luck
 _MOST_ROUNDS = 300
-_REACH = 2000  # rows, for a subtotal that looks like any other row
+REACH = 2000  # rows, for a subtotal that looks like any other row
 _SAME_GROWTH = 0.2  # as a share
 
 
@@ -28,17 +28,17 @@ def totals_in(values: Array, is_odd: Array, luck: Luck) -> list[Total]:
     """The rows that sum up a block above them. `is_odd` marks those not labelled like data."""
     totals: list[Total] = []
     for _ in range(_MOST_ROUNDS):
-        found = _one_round(values, is_odd, luck, taken=[total.row for total in totals])
+        found = one_round(values, is_odd, luck, taken=[total.row for total in totals])
         if not found:
             return totals
         # A weak match may be luck, and to take it out would spoil the sums of the others.
         found.sort(key=lambda total: -total.chance)
         clear = {total.row: total for total in found if total.chance < _CLEAR}
         totals += clear.values() or found[-1:]
-    return totals
+    raise ValueError(f"The file seems to have over {_MOST_ROUNDS} subtotals. Save it without them.")
 
 
-def _one_round(values: Array, is_odd: Array, luck: Luck, taken: list[int]) -> list[Total]:
+def one_round(values: Array, is_odd: Array, luck: Luck, taken: list[int]) -> list[Total]:
     kept = np.delete(np.arange(len(values)), taken)
     if taken:
         values, is_odd = values[kept], is_odd[kept]
@@ -76,7 +76,7 @@ def _one_round(values: Array, is_odd: Array, luck: Luck, taken: list[int]) -> li
 def _blocks_to_try(is_odd: Array, breaks: Array) -> tuple[Array, Array]:
     """Their starts, and the rows after them. One starts at the top, a break or after an odd row."""
     count, odd = len(is_odd), np.flatnonzero(is_odd)
-    near = [np.arange(start, min(start + _REACH, count)) for start in (0, breaks[-1])]
+    near = [np.arange(start, min(start + REACH, count)) for start in (0, breaks[-1])]
     rows = np.unique(np.concatenate([*near, odd, [count - 1]]))
     choices = [0], breaks, np.union1d(breaks, odd + 1)
     starts = [np.take(each, np.searchsorted(each, rows, "right") - 1) for each in choices]
