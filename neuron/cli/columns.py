@@ -9,8 +9,10 @@ from neuron.cli.console import note
 from neuron.table.categories import MISSING, MOST_CATEGORIES, labels_of
 from neuron.table.table import Kind, Table
 
-DATE_ADVICE = "dates: to use them, add a column that counts the days"
-_NAME_OF_AN_ID = re.compile(r"(?i:(^|[\W_])id($|[\W_])|^(no|nr|index|row)\.?$)|[a-z]I[dD]$|^#$")
+DATE_ADVICE = "dates or times: to use them, add a column that counts the days or seconds"
+_NAME_OF_AN_ID = re.compile(r"(?i:(^|[\W_])id($|[\W_])|^(index|row|#)$)|[a-z]I[dD]$|\b[Nn][or]\.?$")
+_NEARLY_A_NUMBER = re.compile(r"(\W*|\w+\. |[^\W\d]{2,3} ?)\d")  # > 50, ca. 30, RM500
+_DURATION = re.compile(r"\d+:\d\d")
 _LONGEST_COUNT_BY_CHANCE = 12  # rows: x = 1, 2, 3 … is typed by hand, and there are 12 months
 _FIRST_YEAR, _LAST_YEAR = 1800, 2200
 _TYPOS = 0.02  # as a share of the rows
@@ -24,15 +26,13 @@ def choose_columns(table: Table, options: Namespace) -> tuple[list[str], str]:
     usable = _without_ids(table, taken=[*features, target] if target else features)
     target = target or _last_with_numbers(table, usable, features)
     features = features or [name for name in usable if name != target]
+    left_out = [name for name in table.names if name != target and name not in features]
     if not features:
-        raise ValueError(
-            f"There is no column of numbers to predict {target!r} from. Choose among "
-            f"{', '.join(table.names)} with --features."
-        )
+        _note_left_out(table, left_out, usable)
+        raise ValueError(f"There is no column of numbers to predict {target!r} from.")
     if target in features or len(set(features)) < len(features):
         raise ValueError("A column is named twice among the features and the target.")
     note(f"Target: {target}. Features: {', '.join(features)}.")
-    left_out = [name for name in table.names if name != target and name not in features]
     _note_left_out(table, left_out, usable)
     return features, target
 
@@ -68,7 +68,8 @@ def _counts_the_rows(values: np.ndarray) -> bool:
     if len(values) <= _LONGEST_COUNT_BY_CHANCE or values[0] % 1 or values[1] != values[0] + 1:
         return False
     are_years = values[0] >= _FIRST_YEAR and values[-1] <= _LAST_YEAR
-    return not are_years and bool((np.diff(values) == 1).all())
+    is_a_sweep = values[0] not in (0, 1, 101) and values[0] < 1000  # as of 15 to 30 degrees
+    return not are_years and not is_a_sweep and bool((np.diff(values) == 1).all())
 
 
 def _last_with_numbers(table: Table, usable: list[str], features: list[str]) -> str:
@@ -78,16 +79,17 @@ def _last_with_numbers(table: Table, usable: list[str], features: list[str]) -> 
             "with --target."
         )
     for name in table.names[table.names.index(usable[-1]) + 1 :]:
-        if table.kind(name) is Kind.TEXT and name not in features:
+        if table.kind(name) is not Kind.NUMBERS and name not in features:
             _refuse_if_meant_as_numbers(table, name)
     return usable[-1]
 
 
 def _refuse_if_meant_as_numbers(table: Table, name: str) -> None:
-    """Such as "ca. 30" or "1.2k". To pass over it would make another column the target."""
+    """To pass over it would make another column the target."""
     codes, texts = table.categories(name)
     cells = [texts[code] for code in codes[codes != MISSING][:MOST_CATEGORIES]]
-    if sum(bool(re.match(r"(\W*|\w+\. )\d", cell)) for cell in cells) > len(cells) / 2:
+    pattern = _NEARLY_A_NUMBER if table.kind(name) is Kind.TEXT else _DURATION
+    if sum(bool(pattern.match(cell)) for cell in cells) > len(cells) / 2:
         raise ValueError(
             f"Column {name!r} has cells such as {cells[0]!r}, which are not plain numbers. If it "
             "is the target, correct them. If not, name the target with --target."

@@ -80,6 +80,7 @@ def _untrained(data: Selection, options: Namespace) -> Neuron | Layer:
 
 def _save(model: Neuron | Layer, data: Selection, path: str) -> None:
     model.categories = data.categories or None
+    model.feature_units = data.units or None
     if data.labels:
         model.classes = [*data.labels]
     neuron.save(model, path)

@@ -41,6 +41,7 @@ def _inputs(model: Module, table: Table) -> np.ndarray:
     plain = [name for name in model.names or [] if name not in coded]
     # A file with no header has names too, col1 and so on, and the model may have learned those.
     if model.names and (table.has_header or coded or set(plain) <= set(table.names)):
+        _check_units(model, table)
         columns = coded | dict(zip(plain, table.numbers(plain).T))
         return np.array([columns[name] for name in model.names]).T
     numeric = table.numeric_names()
@@ -51,6 +52,15 @@ def _inputs(model: Module, table: Table) -> np.ndarray:
         )
     note(f"With no names to match, the columns are taken in order: {', '.join(numeric)}")
     return table.numbers(numeric)
+
+
+def _check_units(model: Module, table: Table) -> None:
+    for name, unit in (model.feature_units or {}).items():
+        found = table.unit(name)
+        if found and found != unit:
+            raise ValueError(f"Column {name!r} is in {found}, but the model takes it in {unit}.")
+        if not found:
+            note(f"Column {name!r} has no unit, so it is taken to be in {unit}.")
 
 
 def _has_labels(model: Module) -> bool:

@@ -17,6 +17,7 @@ ROWS_TO_SUGGEST_LOGISTIC = 10  # fewer targets may all be 0 or 1 by chance
 class Selection:
     features: list[str]  # one for each column of X
     categories: dict[str, list[str]]  # of each feature of text
+    units: dict[str, str]  # of each feature that has one
     target: str
     classes: list[str] | None  # then y has each row's place among them
     X: np.ndarray
@@ -60,7 +61,8 @@ def select(table: Table, options: Namespace) -> Selection:
             note(f"{target} is always 0 or 1: add --logistic to predict a probability.")
     dropped = len(complete) - len(numbers) - table.blank_rows
     X = np.array(list(coded.values())).T
-    return Selection(list(coded), categories, target, classes, X, numbers, dropped)
+    units = {name: table.unit(name) for name in features if table.unit(name)}
+    return Selection(list(coded), categories, units, target, classes, X, numbers, dropped)
 
 
 def _read(table: Table, name: str, as_labels: bool) -> np.ndarray | Labels:
@@ -103,5 +105,5 @@ def _require_classes(table: Table, name: str, labels: Labels) -> None:
             row = int(for_rows.argmax())
             raise ValueError(
                 f"Line {table.line(row)}, column {name!r}: --logistic needs classes such as 0 and "
-                f"1, not {values[row]:g}."
+                f"1, not {values[row]:g}. For another column, give --target."
             )

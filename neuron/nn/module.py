@@ -38,7 +38,9 @@ class Module(Container):
     n_inputs: int | None = None
     names: list[str] | None = None  # of the features
     classes: list[Label] | None = None  # of a classifier, in the order of its probabilities
-    categories: dict[str, list[str]] | None = None  # of each text column that `neuron fit` coded
+    # `neuron fit` keeps these for `neuron predict`, by the names of the file's columns.
+    categories: dict[str, list[str]] | None = None
+    feature_units: dict[str, str] | None = None
 
     def __call__(self, x: Data) -> Any:  # noqa: ANN401 - a Value or a list, as forward has it
         return self.forward(x)

@@ -37,6 +37,7 @@ def save(model: Module, path: FilePath) -> None:
         "names": model.names,
         "classes": encode(model.classes) if layout else None,  # or it is among the settings
         "categories": model.categories if layout else None,
+        "units": model.feature_units if layout else None,
         "parameters": parameters,
         "settings": {} if layout else settings_of(model),
         "samples": [] if layout else samples_of(model),
@@ -92,7 +93,7 @@ def _migrated(content: dict[str, Any]) -> dict[str, Any]:
     if content["version"] < 2:
         content |= {"classes": None, "samples": []}
     if content["version"] < 3:
-        content |= {"categories": None}
+        content |= {"categories": None, "units": None}
     return content
 
 
@@ -119,10 +120,10 @@ def _understand(content: dict[str, Any]) -> _Saved:
     classes = decode(content["classes"])
     if classes is not None and len(classes) != max(2, layout["sizes"][-1]):  # type: ignore[arg-type]
         raise ValueError("the classes do not match the layout")
-    categories = content["categories"]
-    if not all(_are_texts(each) for each in (categories or {}).values()):
-        raise ValueError("the categories must be lists of text")
-    own = {"names": names, "classes": classes, "categories": categories}
+    categories, units = content["categories"], content["units"]
+    if not all(map(_are_texts, [*(categories or {}).values(), [*(units or {}).values()]])):
+        raise ValueError("the categories and the units must be text")
+    own = {"names": names, "classes": classes, "categories": categories, "feature_units": units}
     return _Saved(kind, built, parameters, {"": own}, samples)
 
 

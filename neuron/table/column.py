@@ -69,7 +69,7 @@ class Column:
             cells = [cell if filled else "" for cell, filled in zip(cells, is_filled.tolist())]
             labels = [cell for cell in dict.fromkeys(cells) if cell]
         else:
-            labels = [cell for cell in dict.fromkeys(cells) if not MISSING.fullmatch(cell)]
+            labels = _labels_among(list(dict.fromkeys(cells)))
         codes = {label: code for code, label in enumerate(labels)}
         return np.fromiter(map(codes.get, cells, repeat(-1)), int), labels
 
@@ -81,6 +81,14 @@ class Column:
         column = Column(cells[:length], self.options)
         column.file_mark = self.file_mark
         return column
+
+
+def _labels_among(texts: list[str]) -> list[str]:
+    """None is a gap among Python's True and False, but a category among kinds of garage."""
+    labels = [text for text in texts if not MISSING.fullmatch(text)]
+    if all(label.lower() in TRUTH for label in labels):
+        return labels
+    return labels + [text for text in texts if text.lower() == "none"]
 
 
 def agreed_mark(columns: Sequence[Column], usual: str) -> str:

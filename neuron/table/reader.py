@@ -89,15 +89,16 @@ def add_columns(table: Table, columns: list[Column], layout: Layout, options: Op
     mark = options.decimal or agreed_mark(columns, layout.usual_mark)
     if mark == "," and not options.decimal:
         table.notes.append("The decimal mark is a comma: 1,5 is read as 1.5.")
+    is_evident = layout.usual_mark and agreed_mark(columns, usual="")
+    is_point_in_doubt = mark == "." and not options.decimal and not is_evident
     for position in progress(range(len(columns)), "Converting", " columns", len(columns)):
         name, column = layout.names[position], columns[position]
         if not name and not any(column.cells):  # left by a separator at the end of each line
             continue
         column.file_mark = mark
         table.add(position, name, column)
-        is_unusual = mark == "." and not layout.usual_mark and not options.decimal
-        if is_unusual and column.kind is Kind.NUMBERS and column.numerals.borrows_point():
+        if is_point_in_doubt and column.kind is Kind.NUMBERS and column.numerals.borrows_point():
             table.notes.append(
-                f"Column {name or default_name(position)!r}: 1.200 is read as 1.2, going by the "
-                "other columns. If it means 1200, give --decimal ','."
+                f"Column {name or default_name(position)!r}: 1.200 is read as 1.2. "
+                "If it means 1200, give --decimal ','."
             )

@@ -61,6 +61,11 @@ class Table:
     def kind(self, name: str) -> Kind:
         return self.columns[self.find(name)].kind
 
+    def unit(self, name: str) -> str:
+        """Such as "kg", "%" or "$". It is "" for bare numbers and for text."""
+        column = self.columns[self.find(name)]
+        return column.numerals.unit if column.kind is Kind.NUMBERS else ""
+
     def readable(self, name: str) -> np.ndarray:
         """A column's numbers, with NaN for each cell that is missing, bad or text."""
         return self.columns[self.find(name)].reading.values.copy()

@@ -48,6 +48,12 @@ NORTH, SOUTH = "N,1,12 / N,2,14 / N,6,22", "S,3,16 / S,7,24 / S,4,18"
         (f"{SHOPS} / 最小,1,12 / 最大,5,20 / 平均,3,16 / 標準偏差,1.58,3.16", 5),
         (f"{SHOPS} / Écart type,1.5811,3.1623", 5),
         (f"{SHOPS} / ,15,80", 5),
+        ("a,4,18 / b,37,84 / c,19,48 / d,52,114 / e,26,62 / lo,4,18 / hi,52,114 / span,48,96", 5),
+        (
+            "a,12,34 / b,15,40 / Q1,27,74 / c,18,46 / d,7,24 / Q2,25,70 / H1,52,144 / e,22,54 / "
+            "f,9,28 / Q3,31,82 / g,13,36 / h,30,70 / Q4,43,106 / H2,74,188 / FY,126,332",
+            8,
+        ),
         (f"{SHOPS} / Median,3,16", 5),
         ("A,1,12 / B,2,14 / Sum:,3,26", 2),
         (f"{SHOPS} / Total,21,102", 5),  # after a row was deleted
@@ -79,6 +85,7 @@ def test_a_total_with_no_label_is_known_to_rounding(run):
         "A,1,12 / B,2,14 / C,4,18 / Z,7,44",
         f"{SHOPS} / Итого,15,80 / Рост,0.4,7",
         f"{SHOPS} / Total,2.2,13",
+        f"{SHOPS} / Min,1,12 / Max,5,20",
     ],
 )
 def test_a_row_in_doubt_is_refused(run, rows):
@@ -94,6 +101,7 @@ def test_a_row_in_doubt_is_refused(run, rows):
         "x,y / 100,210 / 300,590 / 400,800 / 250,480",
         "n,ms / 1,3 / 2,6 / 4,13 / 8,25 / 16,49 / 32,97",
         "x,y / 1,3 / 5,11 / 2,5 / 4,9 / 3,7",
+        "run,t,y / low,100,40 / low,100,50 / high,200,60 / high,200,70 / centre,150,55",
         "firm,x,y / Shell,4,9 / Total,3,8 / BP,7,15 / Eni,2,4",
         "film,x,y / Up,4,9 / Heat,7,15 / Jaws,2,4 / Total Recall,3,8",
     ],
@@ -135,6 +143,8 @@ def counted(header, row):
         (counted("x,y", lambda n: f"{n},{n % 5}"), [], "y", ["x"]),
         (counted("year,x,y", lambda n: f"{2000 + n},{n % 7},{n % 5}"), [], "y", ["year", "x"]),
         ("rooms,area,y / 1,30,5 / 2,55,9 / 3,60,12 / 4,95,14", [], "y", ["rooms", "area"]),
+        (counted("t,x,y", lambda n: f"{14 + n},{n % 7},{n % 5}"), [], "y", ["t", "x"]),
+        ("NO,y,Roll No / 12,3,17 / 25,5,4 / 7,2,9", [], "y", ["NO"]),
         ("id,x,y / 1,2,5 / 2,7,1 / 3,3,3", ["--features", "id"], "y", ["id"]),
     ],
 )
@@ -147,6 +157,8 @@ def test_the_default_columns(run, text, words, target, features):
     ("text", "words", "message"),
     [
         ("a,b,c / 1,2,ca. 30 / 2,5,ca. 40 / 3,1,> 50", [], "not plain numbers"),
+        ("a,b,c / 1,2,RM500 / 2,5,RM900 / 3,1,RM70", [], "not plain numbers"),
+        ("a,b,c / 1,2,25:30 / 2,5,52:10 / 3,1,31:07", [], "not plain numbers"),
         ("s,x,ok / 0,1,no / 1,2,yes / 0,3,no / 1,4,yse / 0,5,yes", ["--logistic"], "Line 5"),
         ("day,y / 2024-01-05,1 / 2024-02-07,3", ["--features", "day"], "counts the days"),
         ("name,y / Al,1 / Bo,3 / Cy,4", ["--features", "name"], "must repeat"),
@@ -244,3 +256,19 @@ def test_subtotals_are_found_in_a_long_file(run, size):
         lines.append(f"g{group} Ergebnis,{x.sum()},{(3 * x + 7).sum()}")
     result = fitted(run, "\n".join(lines))
     assert (result["rows"], result["bias"]) == (21_000, approx(7))
+
+
+def test_predict_holds_a_column_to_its_unit(run):
+    run("mass,y / 1 kg,3 / 2 kg,5 / 4 kg,9", "--save", "m.json")
+    assert float(predicted(run, "mass / 3 kg")[1][0]) == approx(7)
+    status, _, err = run("mass / 500 g / 2000 g", name="predict")
+    assert (status, "takes it in kg" in err) == (2, True)
+    err = run("mass / 1.200 / 1.500", name="predict")[2]
+    assert "taken to be in kg" in err
+    assert "--decimal" in err
+
+
+def test_none_is_a_category_except_among_true_and_false(run):
+    text = "garage,lift,y / None,True,1 / Attached,False,2 / None,None,4 / Attached,True,3"
+    assert fitted(run, text, "--features", "garage")["rows"] == 4
+    assert fitted(run, text, "--features", "lift")["rows"] == 3

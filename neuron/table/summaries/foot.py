@@ -46,8 +46,9 @@ def _foot(start: int, values: Array, is_odd: Array, unused: dict[str, Array], lu
         matched = luck.matches(cells, np.array([*unused.values()])) | np.isnan(cells)
         name = next(compress(unused, matched.all(axis=1)), "")
         if name:
+            tried = 1 if found else _STATISTICS_TRIED
+            chance *= min(tried * _chance(cells, unused.pop(name), name, luck), 1.0)
             found[row] = name
-            chance *= _chance(cells, unused.pop(name), name, luck)
         elif found:
             chance *= _PER_UNKNOWN_ROW
         if not found or not unused:
@@ -60,5 +61,4 @@ def _foot(start: int, values: Array, is_odd: Array, unused: dict[str, Array], lu
 def _chance(cells: Array, expected: Array, name: str, luck: Luck) -> float:
     in_cells = luck.in_cells(cells, expected, ~np.isnan(cells))
     # Columns go up and down together, so a row in the middle or at an end of one is so in all.
-    chance = in_cells.min() if name in PLACES else in_cells.prod()
-    return min(_STATISTICS_TRIED * float(chance), 1.0)
+    return float(in_cells.min() if name in PLACES else in_cells.prod())

@@ -49,9 +49,9 @@ class Luck:
         return np.where(matched, chances, 1.0)
 
     def _share_equal_to(self, rows: Array) -> Array:
-        """Among the other rows. It is high for the 0 of a column that is mostly 0."""
+        """It is high for the 0 of a column that is mostly 0. A maximum has one twin by right."""
         counts = [
-            (column.searchsorted(cells, "right") - column.searchsorted(cells) - 1) / len(column)
+            (column.searchsorted(cells, "right") - column.searchsorted(cells) - 2) / len(column)
             for column, cells in zip(self._columns, rows.T)
         ]
         return np.column_stack(counts)

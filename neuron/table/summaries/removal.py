@@ -124,7 +124,8 @@ def _believable(totals: list[Total], looks: Array) -> list[Total]:
     is_covered = np.zeros(len(looks), bool)
     for total in totals:
         is_covered[total.start : total.row + 1] = True
-    if is_covered.mean() >= _MOST_OF_A_TABLE:
+    is_a_lone_mean = [total.statistic for total in totals] == ["mean"]  # as a design's centre is
+    if is_covered.mean() >= _MOST_OF_A_TABLE and not is_a_lone_mean:
         return totals
     return [e for e in totals if looks[e.row] >= Look.WORDED or e.chance * len(looks) < _SURE]
 
@@ -136,12 +137,14 @@ def _in_the_foot(values: Array, looks: Array, grand: int | None, luck: Luck) -> 
     earliest = max(count - LONGEST_FOOT, shared[-1] + 1 if len(shared) else 0)
     feet = feet_of(values, looks >= Look.ODD, earliest, luck)
     foot = min(feet, key=lambda foot: foot.chance, default=Foot(count, {}, 1.0))
-    is_expected = len(foot.statistics) > 2 and looks.any()
+    is_expected = len(foot.statistics) > 1 and looks.any()
     is_sure = foot.chance < (_SURE_WHERE_EXPECTED if is_expected else _SURE)
     if grand is not None and grand >= earliest and not is_sure:
         foot, is_sure = next((e for e in feet if e.start == grand), Foot(grand, {}, 1.0)), True
+    found = {*foot.statistics.values()}
+    has_both_ends = found == {"minimum", "maximum"} and count - foot.start == 2 and looks.any()
     # A row of data may be the very mean of the others, and then it does no harm.
-    if not is_sure and (foot.chance > _IN_DOUBT or {*foot.statistics.values()} == {"mean"}):
+    if not is_sure and not has_both_ends and (foot.chance > _IN_DOUBT or found == {"mean"}):
         return
     for row in range(foot.start, count):
         statistic = foot.statistics.get(row, "")

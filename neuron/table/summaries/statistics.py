@@ -16,7 +16,7 @@ _QUANTILES = {
     "upper quartile": 0.75,
     "maximum": 1,
 }
-PLACES = "mean", *_QUANTILES  # these lie among the data
+PLACES = "mean", "range", *_QUANTILES  # these lie among the data
 _MOST_SORTED = 5000  # rows
 _AT_ONCE = 20_000  # rows, so that a large table is not copied
 
@@ -66,6 +66,7 @@ def statistics_above(values: Array, rows: Array) -> dict[str, Array]:
     if len(values) <= _MOST_SORTED:
         quantiles = [_quantiles(values[:row]) for row in rows]
         statistics |= dict(zip(_QUANTILES, np.stack(quantiles, axis=1)))
+        statistics["range"] = statistics["maximum"] - statistics["minimum"]
     return statistics
 
 

@@ -12,7 +12,7 @@ from neuron.table.summaries.statistics import blocks_of
 
 STANDS_OUT = 0.02  # how much less likely it is that a row of data also has an odd label
 _WORTH_A_TRY, _CLEAR = 0.1, 1e-3  # chances of luck
-_MOST_ROUNDS = 300
+_MOST_ROUNDS = _MOST_NESTED = 300
 REACH = 2000  # rows, for a subtotal that looks like any other row
 _SAME_GROWTH = 0.2  # as a share
 
@@ -80,7 +80,10 @@ def _blocks_to_try(is_odd: Array, breaks: Array) -> tuple[Array, Array]:
     rows = np.unique(np.concatenate([*near, odd, [count - 1]]))
     choices = [0], breaks, np.union1d(breaks, odd + 1)
     starts = [np.take(each, np.searchsorted(each, rows, "right") - 1) for each in choices]
-    all_starts, all_rows = np.concatenate(starts), np.tile(rows, len(choices))
+    # Straight after a subtotal there may be a total of several blocks, such as a half-year's.
+    outer, after = np.meshgrid(*[breaks[breaks < count][-_MOST_NESTED:]] * 2)
+    all_starts = np.concatenate([*starts, outer.ravel()])
+    all_rows = np.concatenate([np.tile(rows, len(choices)), after.ravel()])
     is_long_enough = all_rows - all_starts >= np.where(is_odd[all_rows], 1, 2)
     pairs = np.unique((all_starts * count + all_rows)[is_long_enough])
     return pairs // count, pairs % count
