@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from neuron.page.slides import slides
     from neuron.plot.plots import plot_cost, plot_fit, plot_history, plot_rates
 
+__version__ = "0.2.0"
 __all__ = [  # noqa: RUF022
     "Value", "Op", "NumericalError", "dot", "softmax", "maximum", "minimum",
     "grad", "mean_and_grad",
@@ -62,7 +63,7 @@ def __getattr__(name: str) -> object:
 
 
 def __dir__() -> list[str]:
-    return __all__
+    return [*__all__, "__version__"]
 
 
 class _Package(ModuleType):

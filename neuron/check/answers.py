@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
 
 from neuron.check.naming import Meanings, known_names, unique_labels
 from neuron.engine import Op, Value
@@ -11,6 +10,7 @@ from neuron.engine.core import walk
 from neuron.engine.folding import fold
 from neuron.engine.functions import pos
 from neuron.engine.graph import Graph
+from neuron.engine.sharing import Sharing
 from neuron.engine.unknowns import Unknown
 from neuron.formula.parser import CONSTANTS, names_in, parse
 
@@ -80,17 +80,11 @@ class Answer:
 
 
 def _without_repeats(root: Value, graph: Graph) -> Value:
-    """A derivative repeats much of its formula. Each part, and each kink, is needed only once."""
-
-    def key(op: Op | None, inputs: Sequence[Value | float]) -> tuple[object, ...]:
-        return op, *[each if isinstance(each, float) else (id(each),) for each in inputs]
-
-    made = {key(node.op, node.inputs): node for node in graph.inner}
+    """Each part, and so each kink, is needed only once."""
+    sharing = Sharing(graph.inner, make=lambda op, inputs: Unknown().follow(op, inputs))
 
     def share(node: Value, op: Op, inputs: list[Value | float]) -> Value | float:
-        if op is pos:
-            return inputs[0]
-        return made.setdefault(key(op, inputs), Unknown().follow(op, inputs))
+        return inputs[0] if op is pos else sharing.node(op, inputs)
 
     nodes = walk(root)
     known: dict[Value, Value | float] = {node: node for node in graph.nodes}

@@ -2,6 +2,8 @@
 
 from argparse import ArgumentParser, Namespace
 
+import neuron
+
 _SHORT_OPTIONS = ("-o", "-h")
 
 
@@ -45,6 +47,7 @@ def _restore(options: Namespace, as_typed: dict[str, str]) -> None:
 
 def _parser() -> ArgumentParser:
     parser = ArgumentParser("neuron", description="Gradients, worked out and drawn.")
+    parser.add_argument("--version", action="version", version=f"neuron {neuron.__version__}")
     commands = parser.add_subparsers(dest="command", required=True)
 
     def command(name: str, module: str, summary: str) -> ArgumentParser:

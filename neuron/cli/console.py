@@ -2,9 +2,12 @@
 
 import codecs
 import io
+import os
 import sys
 import unicodedata
+from typing import TextIO
 
+from neuron.files import is_stdout
 from neuron.text import printable
 
 # What to print on a console that lacks a sign.
@@ -30,12 +33,27 @@ def note(*lines: str) -> None:
         print(printable(line), file=sys.stderr)
 
 
-def spell_out_missing_signs() -> None:
-    """From now on, a sign that the console lacks is printed in ASCII instead of raising."""
+def say_written(path: str, more: str = "") -> None:
+    if not is_stdout(path):  # or this line would become part of the file
+        print(f"Wrote {path}{more}")
+
+
+def set_up_streams() -> None:
+    """A console gets ASCII for each sign that it lacks, and a file or a pipe gets UTF-8.
+
+    Left alone, Python on Windows would write those in the old code page of the user's country.
+    """
     codecs.register_error("neuron", _spell_out)
     for stream in sys.stdout, sys.stderr:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="neuron")
+            if "PYTHONIOENCODING" not in os.environ:
+                use_utf8_if_redirected(stream)
+
+
+def use_utf8_if_redirected(stream: TextIO) -> None:
+    if isinstance(stream, io.TextIOWrapper) and not stream.isatty():
+        stream.reconfigure(encoding="utf-8", errors="neuron")
 
 
 def _spell_out(error: UnicodeError) -> tuple[str, int]:

@@ -9,6 +9,7 @@ from typing import Any
 import neuron
 from neuron.check.answers import is_a_number
 from neuron.check.marking import mark_text
+from neuron.cli.console import say_written, use_utf8_if_redirected
 from neuron.engine import Value
 from neuron.engine.core import walk
 from neuron.files import write_file
@@ -23,12 +24,12 @@ _FORMATS = {".md": "markdown", ".tex": "latex", ".html": "html", ".txt": "text",
 
 def draw(options: Namespace) -> None:
     neuron.draw(_evaluate(options), options.output, **_picture_options(options))
-    print(f"Wrote {options.output}")
+    say_written(options.output)
 
 
 def slides(options: Namespace) -> None:
     frames = neuron.slides(_evaluate(options), options.output, **_picture_options(options))
-    print(f"Wrote {options.output} (steps: {len(frames)})")
+    say_written(options.output, f" (steps: {len(frames)})")
 
 
 def _picture_options(options: Namespace) -> dict[str, Any]:
@@ -57,8 +58,10 @@ def explain(options: Namespace) -> None:
     text = f"{explanation}\n" if format == "text" else getattr(explanation, format)()
     if options.output:
         write_file(options.output, text)
-        print(f"Wrote {options.output}")
+        say_written(options.output)
     else:
+        if format != "text":  # a document is UTF-8 whatever Python is set to, and HTML says so
+            use_utf8_if_redirected(sys.stdout)
         print(text, end="")
 
 

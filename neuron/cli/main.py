@@ -8,7 +8,7 @@ from collections.abc import Callable
 from importlib import import_module
 
 from neuron.cli.arguments import read_arguments
-from neuron.cli.console import spell_out_missing_signs
+from neuron.cli.console import set_up_streams
 
 SUCCESS = 0
 BAD_INPUT = 2  # as argparse has it; 1 is for a wrong answer to `neuron check`
@@ -16,7 +16,7 @@ INTERRUPTED = 130  # what shells report after Ctrl-C
 
 
 def main(argv: list[str] | None = None) -> int:
-    spell_out_missing_signs()
+    set_up_streams()
     options = read_arguments(sys.argv[1:] if argv is None else argv)
     module = import_module(f"neuron.cli.{options.module}")  # a command loads only what it needs
     command = getattr(module, options.command)

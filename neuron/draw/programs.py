@@ -54,9 +54,10 @@ def run_graphviz(sources: Sequence[str], format: str) -> list[bytes]:
         cause = started[-1].complaint or f"it stopped with status {started[-1].status}"
         raise RenderError(f"Graphviz could not draw the picture: {cause}")
     raise RenderError(
-        f"Graphviz could not start ({attempts[-1].complaint}). Install the package graphviz, as "
-        "with `apt install graphviz`, or just the libraries: libglib2.0-0 libx11-6 libxext6 "
-        "libxrender1"
+        f"Graphviz could not start ({attempts[-1].complaint}). Install it so that `dot` is on the "
+        "PATH: `apt install graphviz`, `apk add graphviz`, `brew install graphviz` or `winget "
+        "install graphviz`. With pygraphviz on Linux, these libraries are enough: libglib2.0-0 "
+        "libx11-6 libxext6 libxrender1. A .dot file, and slides as .html, need no Graphviz"
     )
 
 
@@ -85,6 +86,8 @@ def _run(program: list[str], sources: Sequence[str], format: str) -> _Attempt:
             )
         except subprocess.TimeoutExpired:
             raise RenderError(f"Graphviz took over {seconds} s: ask for less detail") from None
+        except OSError as error:  # as in a browser, where no program can be started
+            return _Attempt(bundled.CANNOT_START, str(error), [])
         pictures = [file.read_bytes() for name in names for file in Path(scratch).glob(f"{name}.*")]
     return _Attempt(finished.returncode, finished.stderr.decode(errors="replace").strip(), pictures)
 

@@ -120,6 +120,10 @@ class NumberLike(Functions):
     def __bool__(self) -> bool:
         return bool(self.data)
 
+    def __round__(self, digits: int | None = None) -> float:
+        """A plain number: rounding has a slope of 0, so no gradient is lost."""
+        return round(self.data, digits)
+
     def __format__(self, spec: str) -> str:
         return format(self.data, spec) if spec else repr(self)
 

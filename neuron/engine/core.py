@@ -55,7 +55,7 @@ class Value(NumberLike):  # which adds 2 * value, value.exp(), comparisons and p
         """Add ∂self/∂leaf to each leaf's `.grad`, and set each inner node's to ∂self/∂node."""
         for node, gradient in all_finite(gradients(self)).items():
             if node.op is None:
-                node.grad += gradient
+                node.grad = (node.grad or 0.0) + gradient  # None counts as 0, as in PyTorch
             else:
                 node.grad = gradient
 

@@ -115,6 +115,9 @@ def backward(self: Value) -> None:
         guard(self)
     inner, before = _walk(self)
     try:
+        if None in before.values():
+            for leaf, old in before.items():
+                leaf.grad = old or 0.0
         if not _sweep(self, inner, before):
             _undo(inner, before)
             remembered(inner)  # an old pass is fine, but not a mix of two

@@ -11,10 +11,15 @@ from neuron.engine import products
 from neuron.engine.core import Op, Value, walk
 from neuron.engine.faults import no_derivative, remembered
 from neuron.engine.folding import fold
+from neuron.engine.graph import walk_all
 from neuron.engine.products import ONE, Product
 from neuron.engine.records import or_nan
+from neuron.engine.sharing import Sharing
 from neuron.engine.unknowns import Unknown
 from neuron.engine.zeros import Cuts
+
+MOST_NODES = 1_000_000
+_SHORT = 30  # new nodes
 
 
 def grad(output: Value, inputs: Iterable[Value]) -> tuple[Value, ...]:
@@ -26,19 +31,37 @@ def grad(output: Value, inputs: Iterable[Value]) -> tuple[Value, ...]:
     for each in output, *wanted:
         if not isinstance(each, Value):
             raise TypeError(f"grad needs Values, not the {type(each).__name__} {each!r:.60}")
-    _require_unchanged(output)
-    # `+` makes a node of its own, which keeps its number when a leaf of the same value is updated.
-    return tuple(+d if isinstance(d, Value) else Value(d) for d in differentiate(output, wanted))
-
-
-def _require_unchanged(output: Value) -> None:
     bool(output)  # which is refused inside a traced function
-    for node, number in remembered(walk(output)).items():
+    nodes = walk(output)
+    if len(nodes) > MOST_NODES:
+        raise ValueError(
+            f"grad takes at most {MOST_NODES:,} nodes, and this graph has {len(nodes):,}. Each "
+            "order of derivative about doubles them. For a first derivative, use backward()"
+        )
+    _require_unchanged(nodes)
+    slopes = _without_repeats(differentiate(output, wanted), nodes)
+    # `+` makes a node of its own, which keeps its number when a leaf of the same value is updated.
+    return tuple(+d if isinstance(d, Value) else Value(d) for d in slopes)
+
+
+def _require_unchanged(nodes: list[Value]) -> None:
+    for node, number in remembered(nodes).items():
         if node.data != number:
             raise ValueError(
                 f"{node.label or 'a Value'} has changed from {number} to {node.data} since this "
                 "graph was built: run the forward pass again"
             )
+
+
+def _without_repeats(slopes: list[Value | float], old: list[Value]) -> list[Value | float]:
+    """Or each order would be four times the last. A short one reads better as it is."""
+    nodes = walk_all(slopes)
+    known = {node: node for node in old} | {node: node for node in nodes if node.op is None}
+    if sum(node not in known for node in nodes) <= _SHORT:
+        return slopes
+    sharing = Sharing(old, make=lambda op, inputs: op(*inputs))
+    fold(nodes, known, lambda node, op, inputs: sharing.node(op, inputs))
+    return [known[each] if isinstance(each, Value) else each for each in slopes]
 
 
 def differentiate(

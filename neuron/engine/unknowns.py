@@ -29,7 +29,7 @@ class Unknown(Value):
     _is_unknown = True
     data = property(_refuse, vars(NumberLike)["data"].fset)
 
-    __float__ = __int__ = __round__ = __mod__ = __floordiv__ = __floor__ = __ceil__ = _refuse
+    __float__ = __int__ = __mod__ = __floordiv__ = __floor__ = __ceil__ = _refuse
 
     def __init__(self, label: str = "") -> None:
         super().__init__(0.0, label)

@@ -34,7 +34,7 @@ class Optimizer:
         """Move every parameter against its `.grad`."""
         data = np.array([parameter.data for parameter in self.parameters])
         with np.errstate(all="ignore"):
-            data -= self.change(np.array([parameter.grad for parameter in self.parameters], float))
+            data -= self.change(np.array([p.grad or 0.0 for p in self.parameters], float))
         require_finite(data, "the list of updated parameters")
         for parameter, number in zip(self.parameters, data.tolist()):
             parameter.data = number

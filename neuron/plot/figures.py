@@ -1,4 +1,4 @@
-"""Making, labelling and saving figures. With `Figure` alone, no backend or setting is touched."""
+"""Making, labelling and saving figures. pyplot is used only where there is no file."""
 
 from __future__ import annotations
 
@@ -29,17 +29,45 @@ class Plot(Figure):
         return as_bytes(self, "png")
 
 
-def new_axes(size: tuple[float, float] = _ONE_PANEL_SIZE) -> Axes:
+class _OpenPlot(Plot):
+    """One that pyplot knows, and that a notebook therefore shows when its cell ends."""
+
+    def _ipython_display_(self) -> None:
+        """Once shown it is closed, or as a cell's last line it would show twice."""
+        from IPython.display import display
+        from matplotlib import pyplot
+
+        in_order = [self]
+        if "inline" in pyplot.get_backend():
+            figures = map(pyplot.figure, pyplot.get_fignums())
+            still_open = [figure for figure in figures if isinstance(figure, _OpenPlot)]
+            if self in still_open:
+                in_order = still_open[: still_open.index(self) + 1]
+            for figure in in_order:
+                pyplot.close(figure)
+        for figure in in_order:
+            shown = {"image/png": as_bytes(figure, "png"), "text/plain": repr(figure)}
+            display(shown, raw=True)  # type: ignore[no-untyped-call]
+
+
+def new_axes(size: tuple[float, float]) -> Axes:
     return Plot(size, layout="constrained").add_subplot()
 
 
-def panels_for(given: Sequence[Axes] | Axes | None, count: int = 1) -> list[Axes]:
+def panels_for(
+    given: Sequence[Axes] | Axes | None, path: FilePath | None, count: int = 1
+) -> list[Axes]:
     """The user's axes as a list, or else a row of `count` new ones."""
     if given is not None:
         return list(np.array(given, dtype=object).flat)
-    if count == 1:
-        return [new_axes()]
-    return list(Plot(_ROW_OF_PANELS_SIZE, layout="constrained").subplots(1, count))
+    size = _ONE_PANEL_SIZE if count == 1 else _ROW_OF_PANELS_SIZE
+    if path is None:
+        from matplotlib import pyplot  # which picks a backend, so a plot to a file goes without
+
+        figure = pyplot.figure(figsize=size, layout="constrained", FigureClass=_OpenPlot)
+    else:
+        figure = Plot(size, layout="constrained")
+    return list(figure.subplots(1, count, squeeze=False).flat)
 
 
 def figure_of(axes: Axes) -> Figure:

@@ -52,7 +52,7 @@ def plot_fit(
     features, it shows each prediction against its target.
     """
     study = Study(model, X, y)
-    (axes,) = panels_for(ax)
+    (axes,) = panels_for(ax, path)
     if study.width == 2 and Classifier.fits(study):
         draw_regions(axes, study)
     elif len(study.objective.targets) > 1 and Classifier.fits(study):
@@ -86,7 +86,7 @@ def plot_cost(
             f"plot_cost shows one or two parameters, and this model has {len(study.start)}: use "
             "plot_history"
         )
-    (axes,) = panels_for(ax)
+    (axes,) = panels_for(ax, path)
     steps = _thin_out(study.path_of(history)) if history else np.array([study.start])
     draw_landscape(axes, study, steps)
     if len(study.start) == 1:
@@ -120,7 +120,7 @@ def plot_rates(
     """
     study = Study(model, X, y, loss).before_training()
     runs = three_runs(study, require_count("steps", steps))
-    panels = panels_for(ax, len(runs))
+    panels = panels_for(ax, path, len(runs))
     for run, axes in zip(runs, cycle(panels)):
         title, costs = f"{run.label}: lr = {number(run.rate)}", run.history.costs
         colour, marker = _RATE_LOOKS[run.label]
@@ -151,7 +151,7 @@ def plot_history(
     """The cost after each step, on a log scale if it spans many orders of magnitude."""
     if not isinstance(history, History):
         raise TypeError(f"plot_history takes what fit returns, not a {type(history).__name__}")
-    (axes,) = panels_for(ax)
+    (axes,) = panels_for(ax, path)
     costs = np.array(history.costs)
     line_style = "o-" if len(costs) <= _MOST_MARKERS else "-"
     axes.plot(costs, line_style, color=style.VALUE, linewidth=2, label="training")

@@ -1,10 +1,12 @@
 import random
 
+import mpmath
 import pytest
 from pytest import approx
 from support import four_rows, random_function
 
 from neuron import NumericalError, Value, grad
+from neuron.engine.core import walk
 
 
 def test_grad_gives_values_and_changes_no_grad():
@@ -67,3 +69,19 @@ def test_grad_agrees_with_backward_on_random_graphs():
         assert [g.data for g in grad(result, leaves)] == approx([v.grad for v in leaves], rel=1e-9)
         compared += 1
     assert compared > 200
+
+
+def test_a_tenth_derivative_is_right_and_of_a_modest_size():
+    x = Value(0.7, "x")
+    slope = x.sin() / (1 + x * x)
+    for _ in range(10):
+        (slope,) = grad(slope, [x])
+    assert slope.data == approx(float(mpmath.diff(lambda x: mpmath.sin(x) / (1 + x * x), 0.7, 10)))
+    assert len(walk(slope)) < 100_000  # without sharing it has millions
+
+
+def test_a_graph_past_the_limit_is_refused(monkeypatch):
+    monkeypatch.setattr("neuron.engine.symbolic.MOST_NODES", 10)
+    J, w, _ = four_rows()
+    with pytest.raises(ValueError, match="at most 10 nodes"):
+        grad(J, [w])

@@ -1,0 +1,29 @@
+"""Letting equal parts of a graph be one node. A derivative repeats much of its formula."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+
+from neuron.engine.core import Op, Value, add, mul
+
+Inputs = Sequence[Value | float]
+
+
+class Sharing:
+    """It starts with the `nodes` that exist. `make(op, inputs)` builds one that does not."""
+
+    def __init__(self, nodes: Iterable[Value], make: Callable[[Op, Inputs], Value]) -> None:
+        self._nodes = {_key(node.op, node.inputs): node for node in nodes if node.op}
+        self._make = make
+
+    def node(self, op: Op, inputs: Inputs) -> Value:
+        key = _key(op, inputs)
+        if key not in self._nodes:
+            self._nodes[key] = self._make(op, inputs)
+        return self._nodes[key]
+
+
+def _key(op: Op, inputs: Inputs) -> tuple[Op, object]:
+    """A Value goes by its identity, since == would compare its number."""
+    parts = [(id(each),) if isinstance(each, Value) else each for each in inputs]
+    return op, frozenset(parts) if op in (add, mul) else tuple(parts)
