@@ -9,12 +9,16 @@ import tracemalloc
 from collections.abc import Callable
 from functools import partial
 from itertools import count
+from pathlib import Path
 
 import numpy as np
+import openpyxl
 from timing import Work, race, show
 
 import neuron
 from neuron import MLP, Neuron
+from neuron.formula.parser import parse
+from neuron.page.playground import replies
 
 random = np.random.default_rng(0)
 
@@ -87,10 +91,75 @@ def first_fit(width: int) -> Work:
     return work
 
 
+def chain(operations: int) -> str:
+    """A typed formula."""
+    return "tanh(w*" * (operations // 3) + "x" + "+b)" * (operations // 3)
+
+
+def on_chain(function: Callable[[neuron.Value], object]) -> Callable[[int], Work]:
+    return lambda operations: partial(function, parse(chain(operations), {}, lambda name: 0.7))
+
+
+def edit(operations: int) -> Work:
+    return partial(replies.show, {"formula": chain(operations), "numbers": {}})
+
+
+def network_picture(width: int) -> Work:
+    return partial(neuron.draw, MLP(width, [width, 2]), "n.svg", x=[0.5] * width, y=[0, 1])
+
+
+def own_activation(rows: int) -> Work:
+    leaky = neuron.Op("leaky", lambda x: x if x > 0 else x / 10, lambda x: 1.0 if x > 0 else 0.1)
+    X, y = data(rows, 2)
+    return lambda: MLP(2, [4, 1], activation=leaky, seed=0).fit(X, y, lr=0.01, steps=20)
+
+
+def classes(rows: int) -> tuple[np.ndarray, np.ndarray]:
+    X, y = data(rows, 4)
+    return X, np.array(["low", "middle", "high"])[np.digitize(y, [-1, 1])]
+
+
+def classifier(rows: int) -> Work:
+    training, held_out = classes(rows), classes(rows // 5)
+    return lambda: MLP(4, [8, 3], output="softmax", seed=0).fit(*training, validation=held_out)
+
+
+def classify(rows: int) -> Work:
+    model = neuron.Layer(4, 3, activation="softmax")
+    model.fit(*classes(100))
+    return partial(model.classify, data(rows, 4)[0])
+
+
+def file_of_classes(rows: int) -> Work:
+    X, labels = classes(rows)
+    lines = [f"{a:.3f};{b:.3f};{label}".replace(".", ",") for (a, b, *_), label in zip(X, labels)]
+    Path(f"c{rows}.csv").write_text("\n".join(["a;b;kind", *lines]))
+    return command("fit", f"c{rows}.csv", "--target", "kind")
+
+
+def workbook(rows: int) -> Work:
+    book = openpyxl.Workbook(write_only=True)
+    sheet = book.create_sheet()
+    for row in ["a", "b", "y"], *np.column_stack(data(rows, 2)).round(3).tolist():
+        sheet.append(row)
+    book.save(f"{rows}.xlsx")
+    return command("fit", f"{rows}.xlsx")
+
+
 SIZED: list[tuple[str, int, Callable[[int], Work]]] = [
     ("`draw` to SVG, rows", 10, on_cost(lambda J, _: neuron.draw(J, "g.svg"))),
     ("`draw` to SVG, rows", 3000, on_cost(lambda J, _: neuron.draw(J, "g.svg"))),
-    ("`slides` to SVG, rows", 4, on_cost(lambda J, _: neuron.slides(J, "step{}.svg"))),
+    ("`draw` an n-n-2 network, n", 30, network_picture),
+    ("`slides` to SVG, operations", 3, on_chain(lambda J: neuron.slides(J, "step{}.svg"))),
+    ("`slides` to PDF, operations", 3, on_chain(lambda J: neuron.slides(J, "s.pdf"))),
+    ("`slides` to GIF, operations", 3, on_chain(lambda J: neuron.slides(J, "s.gif"))),
+    ("`slides` in a notebook, operations", 3, on_chain(lambda J: neuron.slides(J)._repr_html_())),
+    ("An edit in the playground, operations", 18, edit),
+    (
+        "`explain` in a notebook, operations",
+        18,
+        on_chain(lambda J: neuron.explain(J)._repr_latex_()),
+    ),
     ("`explain`, rows", 3000, on_cost(lambda J, _: str(neuron.explain(J)))),
     ("`formula`, rows", 3000, on_cost(lambda J, _: neuron.formula(J))),
     ("`check`, rows", 3000, on_cost(lambda J, _: neuron.check(J))),
@@ -111,11 +180,22 @@ SIZED: list[tuple[str, int, Callable[[int], Work]]] = [
     ),
     ("First call of `mean_and_grad`, terms", 2, first_call),
     ("Default fit, rows", 4, on_data(lambda _, X, y: Neuron().fit(X, y))),
+    ("Default fit of 4-8-3 with validation, rows", 200, classifier),
+    ("20 steps of 2-4-1 with an `Op` in plain Python, rows", 1000, own_activation),
+    ("`classify`, rows", 100_000, classify),
     ("`neuron fit`, rows of 3 columns", 100_000, on_file("fit")),
     ("`neuron fit`, with a missing value", 100_000, on_file("fit", missing=True)),
+    ("`neuron fit`, classes and decimal commas", 100_000, file_of_classes),
+    ("`neuron fit`, a workbook", 5000, workbook),
     ("`neuron predict`, rows", 100_000, on_file("predict", "ab.json")),
 ]
-COMMANDS = ["demo", "draw x^2 x=1", "explain x^2 x=1", "check x^2 --wrt x --answer 2*x"]
+COMMANDS = [
+    "demo",
+    "draw x^2 x=1",
+    "slides x^2 x=1",
+    "explain x^2 x=1",
+    "check x^2 --wrt x --answer 2*x",
+]
 
 
 def largest_fit() -> None:

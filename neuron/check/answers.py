@@ -84,7 +84,7 @@ def _without_repeats(root: Value, graph: Graph) -> Value:
     sharing = Sharing(graph.inner, make=lambda op, inputs: Unknown().follow(op, inputs))
 
     def share(node: Value, op: Op, inputs: list[Value | float]) -> Value | float:
-        return inputs[0] if op is pos else sharing.node(op, inputs)
+        return inputs[0] if op is pos else sharing.in_place_of(node, op, inputs)
 
     nodes = walk(root)
     known: dict[Value, Value | float] = {node: node for node in graph.nodes}

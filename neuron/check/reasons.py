@@ -7,7 +7,7 @@ import math
 from neuron.check.answers import Answer
 from neuron.check.comparing import MOST_LISTED
 from neuron.check.noise import has_kink
-from neuron.check.slips import HALF, slips
+from neuron.check.slips import HALF, Slip, slips
 from neuron.check.trials import Question, Trial, moving_leaves
 from neuron.engine.graph import Graph
 from neuron.engine.symbolic import grad
@@ -82,15 +82,17 @@ def _describe_point(question: Question, answer: Answer, miss: Trial) -> str:
 
 def _usual_slip(tried: list[Trial]) -> str:
     """The slip that would give the answer at every point, if there is one."""
-    fitting = list(slips(tried[0].graph, tried[0].node))
     if len(tried) == 1 and tried[0].truth:
         # A number's tolerance is that of three digits, so it goes with the number's size.
         (only,) = tried
         size = max(abs(only.answer / only.truth), _NEARLY_NOTHING)
         tried = [only._replace(tolerance=only.tolerance * size)]
+    fitting: list[Slip] = []
     for trial in tried:
         would_give = slips(trial.graph, trial.node)
-        fitting = [slip for slip in fitting if trial.matches(would_give.get(slip, math.nan))]
+        fitting = [
+            slip for slip in fitting or would_give if trial.matches(would_give.get(slip, math.nan))
+        ]
         if not fitting:
             return ""
     causes = list(dict.fromkeys(cause for cause, _ in fitting))

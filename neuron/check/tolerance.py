@@ -15,6 +15,7 @@ from neuron.engine.graph import Graph
 # As shares of the gradient. Where working strays further than the first, its own result is right,
 # but not everything in between. Past the second it has lost the answer, as 1 − 1.00 does.
 _USUAL_STRAY, _MOST_LOST = 0.01, 0.1
+_MOST_BY_HAND = 1000  # operations
 _EDGE = 1e-12  # as a share: so that a number on the very edge, such as a tie, is in
 
 
@@ -26,7 +27,7 @@ class Span(NamedTuple):
 def right_numbers(graph: Graph) -> dict[Value, list[Span]]:
     """For each node whose gradient is finite. The first span is the one around that gradient."""
     exact, noise = gradients(graph.root), gradient_noise(graph)
-    worked = list(workings(graph, exact))
+    worked = list(workings(graph, exact)) if graph.size <= _MOST_BY_HAND else []
     return {
         node: _spans(gradient, {each[node] for each in worked}, noise[node])
         for node, gradient in exact.items()

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
+from operator import is_
 
 from neuron.engine.core import Op, Value, add, mul
 
@@ -16,10 +17,12 @@ class Sharing:
         self._nodes = {_key(node.op, node.inputs): node for node in nodes if node.op}
         self._make = make
 
-    def node(self, op: Op, inputs: Inputs) -> Value:
+    def in_place_of(self, node: Value, op: Op, inputs: Inputs) -> Value:
+        """The one node for `op` on `inputs`. That may be `node` itself."""
         key = _key(op, inputs)
         if key not in self._nodes:
-            self._nodes[key] = self._make(op, inputs)
+            is_unchanged = all(map(is_, inputs, node.inputs))
+            self._nodes[key] = node if is_unchanged else self._make(op, inputs)
         return self._nodes[key]
 
 

@@ -60,7 +60,7 @@ def _without_repeats(slopes: list[Value | float], old: list[Value]) -> list[Valu
     if sum(node not in known for node in nodes) <= _SHORT:
         return slopes
     sharing = Sharing(old, make=lambda op, inputs: op(*inputs))
-    fold(nodes, known, lambda node, op, inputs: sharing.node(op, inputs))
+    fold(nodes, known, sharing.in_place_of)
     return [known[each] if isinstance(each, Value) else each for each in slopes]
 
 
