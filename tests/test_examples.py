@@ -1,42 +1,197 @@
-import os
-import runpy
+"""The course: each lesson as a script and as a notebook, untouched and with its solutions."""
 
+import ast
+import io
+import os
+import re
+import runpy
+from contextlib import redirect_stdout
+from types import SimpleNamespace
+
+import jupytext
+import matplotlib.pyplot as plt
 import nbformat
 import pytest
 from nbclient import NotebookClient
 from support import ROOT
 
+from neuron import check
+
+COURSE = ROOT / "examples"
+LESSONS = sorted(path.stem for path in COURSE.glob("*.py"))
 EXPECTED = {
-    "01_eggs": ["cost 30.0", "b = 0: J = 0.0", "J = 0.5, dJ/dw = 3.0, dJ/db = 1.0"],
-    "02_backpropagation": ["Right: ∂J/∂w = 3", "inner derivative", "(w·x + b − y)·x", "4 of 4"],
-    "03_four_rows": [
-        "108.3 / 8 = 13.5375",
-        "= 1.88125",
-        "0.9375",
-        "[13.53, 0.93, 0.03]",
-        "14. 16.",
+    "01_nudging": ["12.006 times", "dJ/db = 30.000", "dJ/da = 9, dJ/db = 30"],
+    "02_chain_rule": ["J moves by 0.0096", "Right: ∂J/∂x = 9.6", "inner derivative"],
+    "03_two_paths": ["both: 144.00", "96 + 48 = 144", "a path is missed", "x.grad = 288"],
+    "04_eggs": [
+        "cost 30.0",
+        "b = 0: J = 0.0, dJ/dw = 0.0, dJ/db = 0.0",
+        "J = 0.5, dJ/dw = 3.0, dJ/db = 1.0",
+        "J = 24.5, dJ/dw = 21.0, dJ/db = 7.0",
     ],
-    "04_house_prices": [
+    "05_four_rows": [
+        "108.3 / 8 = 13.5375",
+        "(-14.25) = 1.525",
+        "(-3.5625) = 1.88125",
+        "(-0.890625) = 1.97031",
+        "0.00330505",
+        "0.9375",
+        "0.0375",
+        "[13.53, 0.93, 0.03]",
+        "[12. 14. 16.]",
+        "dJ/db = -4.75",
+    ],
+    "06_house_prices": [
         "J = 11.484375, tangent -13.125, so raise",
         "lower the slope",
-        "slope is 2",
+        "slope is 2\n",
     ],
-    "05_learning_rates": ["0.26667", "0.23951"],
-    "06_scale": ["J = 0.0 after", "[0.2, 10.0, -1.0, 25.0]"],
-    "07_xor": ["[0.5 0.5 0.5 0.5]", "[0. 1. 1. 0.]"],
+    "07_learning_rate": ["-1.25, and the gaps are [-1.9, 2.375,", "0.26667", "0.23951"],
+    "08_scale": ["J = 98.4 after", "J = 0.0 after", "[0.2, 10.0, -1.0, 25.0]"],
+    "09_activation": ["Right: ∂J/∂w = −0.486", "-0.0007 with the square, -0.9997", "is 0.87"],
+    "10_hidden_layer": ["J = 2.347", "d_w11 = -1.336", "All nine agree: True"],
+    "11_xor": ["[0.5 0.5 0.5 0.5]", "A network: [0. 1. 1. 0.]", "[0.  0.7 0.7 0.7]"],
+    "12_own_backward": ["['a', 'b', 'p', 'q', 'J']", "108, and nudging gives 324"],
+    "13_own_operation": ["Leaky: 1 of 1", "at 5: 1 of 1", "at -5: 0 of 1"],
+    "14_softmax": ["probability 0.177, gradient -0.823", "[0.791, -0.823, 0.032]"],
+    "15_language_model": ["After ' sa': 't' 0.9"],
 }
 
 
-@pytest.mark.parametrize("path", sorted(ROOT.glob("examples/*.py")), ids=lambda path: path.stem)
-def test_example(path, capsys):
-    runpy.run_path(str(path))
-    out = capsys.readouterr().out
-    assert [text for text in EXPECTED[path.stem] if text not in out] == []
-    assert os.listdir()
+def notebook_of(name):
+    return jupytext.read(COURSE / f"{name}.py")
 
 
-def test_the_notebook_shows_its_pictures_and_mathematics():
-    notebook = NotebookClient(nbformat.read(ROOT / "examples" / "08_tour.ipynb", 4)).execute()
+def exercises_of(name):
+    """The statements that follow the lesson's heading "Exercises"."""
+    cells = notebook_of(name).cells
+    (start,) = (index for index, cell in enumerate(cells) if "## Exercises" in cell.source)
+    return ast.parse("\n".join(c.source for c in cells[start:] if c.cell_type == "code")).body
+
+
+def name_defined_by(statement):
+    match statement:
+        case ast.FunctionDef(name=name) | ast.Assign(targets=[ast.Name(id=name)]):
+            return name
+
+
+def solved_exercises_of(name):
+    """The same statements, with each solution in place of its blank."""
+    source = (COURSE / "solutions" / f"{name}.py").read_text(encoding="utf-8")
+    solutions = {name_defined_by(each): each for each in ast.parse(source).body}
+    solutions.pop(None, None)  # an import
+    solved = [solutions.pop(name_defined_by(each), each) for each in exercises_of(name)]
+    assert not solutions, "a solution has no blank"
+    return solved
+
+
+def run_statements(statements, variables):
+    """Run them after their lesson, as a notebook would. Gives the verdicts."""
+    verdicts = []
+
+    def recording_check(*args, **options):
+        verdicts.append(check(*args, **options))
+        return verdicts[-1]
+
+    code = compile(ast.Module(statements, type_ignores=[]), "exercises", "exec")
+    exec(code, {**variables, "check": recording_check})
+    return verdicts
+
+
+def exercise_lines(output):
+    return re.findall(r"^Exercise \d+: .*", output, flags=re.MULTILINE)
+
+
+@pytest.fixture(scope="module")
+def run_lesson(tmp_path_factory):
+    """Runs a lesson as a script, once for all the tests."""
+    runs = {}
+
+    def run(name):
+        if name not in runs:
+            with pytest.MonkeyPatch.context() as patch, redirect_stdout(io.StringIO()) as output:
+                patch.chdir(tmp_path_factory.mktemp(name))
+                variables = runpy.run_path(str(COURSE / f"{name}.py"), run_name="__main__")
+                files = os.listdir()
+            plt.close("all")
+            runs[name] = SimpleNamespace(variables=variables, output=output.getvalue(), files=files)
+        return runs[name]
+
+    return run
+
+
+@pytest.mark.parametrize("name", LESSONS)
+def test_a_lesson_prints_its_worked_numbers(name, run_lesson):
+    output = run_lesson(name).output
+    assert [text for text in EXPECTED[name] if text not in output] == []
+
+
+@pytest.mark.parametrize("name", LESSONS)
+def test_a_lesson_names_each_picture_that_it_writes(name, run_lesson):
+    run = run_lesson(name)
+    assert run.files
+    assert sorted(re.findall(r"\w+\.(?:svg|png|html)", run.output)) == sorted(run.files)
+
+
+@pytest.mark.parametrize("name", LESSONS)
+def test_untouched_exercises_are_empty_and_show_no_answer(name, run_lesson):
+    lines = exercise_lines(run_lesson(name).output)
+    assert len(lines) >= 2
+    assert all("is empty" in line for line in lines)
+    for statement in map(ast.unparse, exercises_of(name)):
+        assert "draw(" not in statement or "blanks=True" in statement
+
+
+@pytest.mark.parametrize("name", LESSONS)
+def test_every_solution_is_marked_right(name, run_lesson):
+    run = run_lesson(name)
+    verdicts = run_statements(solved_exercises_of(name), run.variables)
+    assert len(verdicts) == len(exercise_lines(run.output))
+    assert [verdict for verdict in verdicts if not verdict] == []
+
+
+@pytest.mark.parametrize("right, slip", [("+= node.grad", "= node.grad"), ("reversed(", "list(")])
+def test_a_backward_pass_with_a_slip_is_marked_wrong(right, slip, run_lesson):
+    source = "\n".join(map(ast.unparse, solved_exercises_of("12_own_backward")))
+    statements = ast.parse(source.replace(right, slip)).body
+    verdicts = run_statements(statements, run_lesson("12_own_backward").variables)
+    assert [bool(verdict) for verdict in verdicts[1:]] == [False, False]
+
+
+def test_the_language_model_learns_to_spell(run_lesson):
+    run = run_lesson("15_language_model")
+    known = set(re.findall(r"\w+", run.variables["TEXT"]))
+
+    def share_of_real_words(when):
+        words = re.findall(r"\w+", re.search(rf"^{when}: (.*)", run.output, re.MULTILINE)[1])
+        return sum(word in known for word in words) / len(words)
+
+    assert share_of_real_words("Before") < 0.3
+    assert share_of_real_words("After") > 0.8
+
+
+@pytest.mark.parametrize("name", LESSONS)
+def test_a_lesson_converts_to_a_notebook(name):
+    notebook = nbformat.reads(jupytext.writes(notebook_of(name), "ipynb"), as_version=4)
+    nbformat.validate(notebook)
+    assert notebook.cells[0].source.startswith(f"# {int(name[:2])}. ")
+    assert {cell.cell_type for cell in notebook.cells} == {"markdown", "code"}
+
+
+@pytest.mark.parametrize(
+    "name, pictures",
+    [
+        ("02_chain_rule", ["image/svg+xml"] * 3),
+        ("09_activation", ["image/png", "image/svg+xml"] * 2),
+    ],
+)
+def test_a_notebook_shows_each_picture_once(name, pictures):
+    notebook = NotebookClient(notebook_of(name), kernel_name="python3").execute()
     shown = [out.data for c in notebook.cells for out in c.get("outputs", []) if "data" in out]
-    kinds = [kind for data in shown for kind in data if kind != "text/plain"]
-    assert kinds == ["image/svg+xml", "image/svg+xml", "text/latex", "image/png"]
+    assert [kind for data in shown for kind in data if kind != "text/plain"] == pictures
+
+
+def test_the_course_page_lists_the_lessons_in_order():
+    page = (COURSE / "README.md").read_text(encoding="utf-8")
+    assert re.findall(r"\]\((\w+)\.py\)", page) == LESSONS
+    assert sorted(path.stem for path in COURSE.glob("solutions/*.py")) == LESSONS
