@@ -31,16 +31,24 @@ draw(Neuron(3, w=[10, 40, 25]), "basket.svg", x=[3, 4, 2])
 # > ∂J/∂w = (ŷ − y)·x and ∂J/∂b = ŷ − y
 #
 # At b = 0 the prediction is right, so the cost and both gradients are 0. At b = 1 it is one rupee
-# too high. Put w wrong too, and the error of 7 is easy to follow back through the picture.
+# too high, and the gradients point the way back.
 
 # %%
-for w, b in (10, 0), (10, 1), (12, 1):
-    model = Neuron(1, w=w, b=b)
+for b in 0, 1:
+    model = Neuron(1, w=10, b=b)
     J = model.cost([3], [30])
     J.backward()
-    print(f"w = {w}, b = {b}: J = {J.data}, dJ/dw = {model.w[0].grad}, dJ/db = {model.b.grad}")
+    print(f"b = {b}: J = {J.data}, dJ/dw = {model.w[0].grad}, dJ/db = {model.b.grad}")
 print("Picture: eggs_backward.svg")
 draw(model, "eggs_backward.svg", x=3, y=30)
+
+# %% [markdown]
+# An error of 1 hides the multiplying. Make w wrong too, and follow an error of 7 back: b gets it as
+# it is, and w gets it three times over, once for each egg.
+
+# %%
+print("Picture: eggs_further_off.svg")
+draw(Neuron(1, w=12, b=1), "eggs_further_off.svg", x=3, y=30)
 
 # %% [markdown]
 # A positive gradient says that raising the number raises the cost. So move each number a little

@@ -5,9 +5,10 @@
 # a huge gradient, and a feature near 1 a small one. These six homes are made up.
 
 # %%
+import matplotlib.pyplot as plt
 import numpy as np
 
-from neuron import DivergenceError, Neuron, Value, check, draw, plot_history
+from neuron import DivergenceError, Neuron, Value, check, draw
 
 names = ["area", "rooms", "age"]
 X = np.array([[800, 2, 30], [1200, 3, 5], [1500, 3, 40], [2100, 5, 10], [1700, 3, 2], [950, 1, 18]])
@@ -28,8 +29,6 @@ except DivergenceError as error:
 
 raw = Neuron(3).fit(X, y, lr=tiny, steps=100)
 print(f"Raw features, lr = {tiny:.1e}: J = {raw.costs[-1]:.1f} after 100 steps")
-print("Picture: scale_raw.png")
-plot_history(raw, path="scale_raw.png")
 
 # %% [markdown]
 # Subtract each feature's mean, and divide by its spread. One rate then suits them all.
@@ -37,8 +36,14 @@ plot_history(raw, path="scale_raw.png")
 # %%
 scaled = Neuron(3).fit((X - X.mean(axis=0)) / X.std(axis=0), y, lr=0.5, steps=100)
 print(f"Scaled features, lr = 0.5: J = {scaled.costs[-1]:.1f} after 100 steps")
-print("Picture: scale_scaled.png")
-plot_history(scaled, path="scale_scaled.png")
+
+figure, ax = plt.subplots()
+ax.plot(raw.costs, label="raw features")
+ax.plot(scaled.costs, "--", label="scaled features")
+ax.set(xlabel="step", ylabel="cost J", yscale="log", title="The same homes, at two scales")
+ax.legend()
+print("Picture: scale.png")
+figure.savefig("scale.png")
 
 # %% [markdown]
 # With no `lr`, `fit` scales the features and chooses the steps itself, from the same gradients. It

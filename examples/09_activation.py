@@ -17,14 +17,15 @@ import numpy as np
 
 from neuron import Neuron, Value, check, draw, plot_fit
 
+activations = {"sigmoid": Value.sigmoid, "tanh": Value.tanh, "relu": Value.relu}
 figure, axes = plt.subplots(1, 3, figsize=(10, 3), layout="constrained")
-for ax, activation in zip(axes, [Value.sigmoid, Value.tanh, Value.relu]):
+for ax, (name, activation) in zip(axes, activations.items()):
     zs = [Value(z) for z in np.linspace(-5, 5, 200)]
     results = [activation(z) for z in zs]
     sum(results).backward()  # each z is in one term, so its gradient is its local slope
     ax.plot([z.data for z in zs], [a.data for a in results], label="value a")
     ax.plot([z.data for z in zs], [z.grad for z in zs], "--", label="local slope")
-    ax.set(title=activation.__name__, xlabel="z")
+    ax.set(title=name, xlabel="z")
     ax.legend()
 print("Picture: activations.png")
 figure.savefig("activations.png")
@@ -46,7 +47,7 @@ dJ_dw = dJ_dz * x.data
 print(f"a = {a:.3f}, dJ/da = {dJ_da:.3f}, dJ/dz = {dJ_dz:.3f}, dJ/dw = {dJ_dw:.3f}")
 print(check(J, w, answer=dJ_dw))
 print("Picture: activation.svg")
-draw(J, "activation.svg", digits=3)
+draw(J, "activation.svg", detail="full", digits=3)
 
 # %% [markdown]
 # Far from z = 0 a sigmoid is flat, and lets almost no gradient through. So the more wrong this

@@ -90,16 +90,16 @@ print(f"After one step, J = {network.cost([[x1, x2]], [y]):.3f}")
 # %% [markdown]
 # ## Exercises
 #
-# This network uses relu, so you need no calculator. Its row is x = (2, 5), with y = 20. The weights
+# This network uses relu, so you need no calculator. Its row is x = (2, 5), with y = 41. The weights
 # of hidden neuron 1 are 3 and −1, and those of neuron 2 are −2 and 1.5.
 
 # %%
-network = network_with([3, -1, 6, -2, 1.5, 0.5, 5, -3, 4.5], "relu")
+network = network_with([3, -1, 6, -2, 1.5, 0.5, 8, -3, 4.5], "relu")
 (hidden_1, hidden_2), (output,) = (layer.neurons for layer in network.layers)
 row = [Value(2, "x1"), Value(5, "x2")]
-J = (network(row) - 20) ** 2 / 2
+J = (network(row) - 41) ** 2 / 2
 print("Picture: hidden_layer_worksheet.svg")
-draw(network, "hidden_layer_worksheet.svg", x=[2, 5], y=20, blanks=True)
+draw(network, "hidden_layer_worksheet.svg", x=[2, 5], y=41, blanks=True)
 
 # %% [markdown]
 # **1.** What is the gradient of the weight from hidden neuron 1 to the output?

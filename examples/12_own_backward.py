@@ -14,7 +14,7 @@ def arrows(node):
     return list(node.op.arrows(node.inputs, node.numbers)) if node.op else []
 
 
-a, b = Value(2, "a"), Value(3, "b")
+a, b = Value(2, "a"), Value(2.5, "b")
 p = a * b
 q = p**2
 J = q * p
@@ -52,7 +52,7 @@ print("Inputs first:", [node.label for node in inputs_first(J)])
 
 # %% [markdown]
 # Here is a pass written out by hand, with just that mistake. With `gradients="stored"`, `check`
-# marks whatever is in the leaves' `.grad`, and `draw` shows it.
+# marks whatever is in the leaves' `.grad`, by comparing it with nudging ("finite differences").
 
 # %%
 J.grad = 1

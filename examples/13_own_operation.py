@@ -26,14 +26,13 @@ def leaky_slope(z):
 leaky = Op("leaky", leaky_value, leaky_slope)
 
 w = Value(-5, "w")
-J = leaky(3 * w) ** 4
+J = leaky(3 * w) ** 3
 print("Picture: own_operation.svg")
 draw(J, "own_operation.svg")
 
 # %% [markdown]
 # The engine believes whatever slope you give it. A wrong one raises no error, and only spoils the
-# training. So test it as in the first lesson: `check(J)` nudges every leaf, and compares. Nudging
-# is also called *finite differences*.
+# training. So test it as in the first lesson: `check(J)` nudges every leaf, and compares.
 #
 # Try each side of a bend. This careless slope passes at w = 5, and fails at w = −5.
 
@@ -41,7 +40,7 @@ draw(J, "own_operation.svg")
 print("Leaky:", check(J))
 careless = Op("careless", leaky_value, lambda z: 1.0)
 for start in 5, -5:
-    print(f"Careless, at {start}:", check(careless(3 * Value(start, "w")) ** 4))
+    print(f"Careless, at {start}:", check(careless(3 * Value(start, "w")) ** 3))
 
 # %% [markdown]
 # Once it is right, it works wherever a built-in operation does. Here it is the activation of a

@@ -27,7 +27,7 @@ EXPECTED = {
         "cost 30.0",
         "b = 0: J = 0.0, dJ/dw = 0.0, dJ/db = 0.0",
         "J = 0.5, dJ/dw = 3.0, dJ/db = 1.0",
-        "J = 24.5, dJ/dw = 21.0, dJ/db = 7.0",
+        "[37.0, 31.4, 30.28,",
     ],
     "05_four_rows": [
         "108.3 / 8 = 13.5375",
@@ -51,7 +51,7 @@ EXPECTED = {
     "09_activation": ["Right: ∂J/∂w = −0.486", "-0.0007 with the square, -0.9997", "is 0.87"],
     "10_hidden_layer": ["J = 2.347", "d_w11 = -1.336", "All nine agree: True"],
     "11_xor": ["[0.5 0.5 0.5 0.5]", "A network: [0. 1. 1. 0.]", "[0.  0.7 0.7 0.7]"],
-    "12_own_backward": ["['a', 'b', 'p', 'q', 'J']", "108, and nudging gives 324"],
+    "12_own_backward": ["['a', 'b', 'p', 'q', 'J']", "62.5, and nudging gives 187.5"],
     "13_own_operation": ["Leaky: 1 of 1", "at 5: 1 of 1", "at -5: 0 of 1"],
     "14_softmax": ["probability 0.177, gradient -0.823", "[0.791, -0.823, 0.032]"],
     "15_language_model": ["After ' sa': 't' 0.9"],
