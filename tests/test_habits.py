@@ -144,3 +144,7 @@ def test_all_but_rendering_works_where_no_program_can_start(monkeypatch):
     with pytest.raises(RenderError, match="apk add graphviz"):
         draw(J, "g.svg")
     assert sorted(os.listdir()) == ["g.dot", "g.html", "g.png"]
+
+
+def test_a_method_as_an_activation_goes_by_its_name():
+    assert "softplus" in draw(Neuron(activation=Value.softplus), x=1).source

@@ -15,6 +15,8 @@ from neuron.engine.unknowns import Unknown
 from neuron.formula.parser import CONSTANTS, names_in, parse
 
 _HEADING = re.compile(r"^\s*([d∂][^=;]*/(?P<below>[^=;]*))?=")  # as in "dJ/dw = ..."
+_NUMBER_WITH_COMMAS = re.compile(r"\s*[-−+]?\d+(,\d+)+(\.\d+)?\s*")
+_THOUSANDS = re.compile(r"\s*[-−+]?[1-9]\d{0,2}(,\d{3})+(\.\d+)?\s*")
 
 
 def typed_names(given: float | Value | str | None) -> list[str]:
@@ -26,6 +28,19 @@ def name_in_heading(given: float | Value | str) -> str:
     heading = _HEADING.match(given) if isinstance(given, str) else None
     below = (heading and heading["below"]) or ""
     return re.sub("^[d∂]", "", below.strip()).strip("() ")
+
+
+def is_empty(given: float | Value | str) -> bool:
+    return isinstance(given, str) and not _HEADING.sub("", given).strip()
+
+
+def without_commas(given: float | Value | str) -> list[str]:
+    """Both ways to read a number such as -6,135. Any other answer has neither."""
+    text = _HEADING.sub("", given) if isinstance(given, str) else ""
+    if not _NUMBER_WITH_COMMAS.fullmatch(text):
+        return []
+    thousands = [text.replace(",", "")] if _THOUSANDS.fullmatch(text) else []
+    return [*thousands, text.replace(",", ".")]
 
 
 def is_a_number(text: str) -> bool:
@@ -54,8 +69,6 @@ class Answer:
         return Unknown().follow(pos, [meaning])
 
     def _from_text(self, text: str, meanings: Meanings) -> Value:
-        if not text.strip():
-            raise ValueError("it is empty")
         known = {
             name: self._stand_in(meanings[name]) for name in names_in(text) if name in meanings
         }

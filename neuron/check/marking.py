@@ -6,7 +6,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from neuron.check.answers import Answer, name_in_heading, typed_names
+from neuron.check.answers import Answer, is_empty, name_in_heading, typed_names, without_commas
 from neuron.check.comparing import compare, slope_of
 from neuron.check.naming import Meanings, readings
 from neuron.check.reasons import why_wrong
@@ -104,6 +104,10 @@ def _mark(question: Question, given: float | Value | str, meanings: Meanings) ->
     graph, node, slope, _ = question
     if not math.isfinite(graph.gradients[node]):
         raise ValueError(f"{slope} has no value at these numbers")
+    if is_empty(given):
+        return Verdict(False, "No answer yet: it is empty.", is_readable=False)
+    if verdicts := [_mark(question, each, meanings) for each in without_commas(given)]:
+        return max(verdicts, key=bool)
     heading = plain_letters(name_in_heading(given))
     meant = [each.get(heading, node) for each in readings(graph, [heading])] if heading else [node]
     if not any(each is node for each in meant):

@@ -126,9 +126,6 @@ class Picture:
     def node(self, id: str) -> Node:
         return next(node for node in self.nodes if node.id == id)
 
-    def edges_between(self, tail: str, head: str) -> list[Edge]:
-        return [edge for edge in self.edges if (edge.tail, edge.head) == (tail, head)]
-
 
 def straight(start: Point, end: Point) -> list[Point]:
     """A straight stretch of a path, without its start."""

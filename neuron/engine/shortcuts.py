@@ -87,6 +87,7 @@ def _function(op: Op) -> Callable[[Value], Value]:
             pass
         return op(self)
 
+    method.__name__ = op.name  # as a picture calls `activation=Value.tanh`
     return method
 
 

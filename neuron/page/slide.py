@@ -5,7 +5,7 @@ from functools import cached_property
 
 from neuron.draw.markup import diagram_of
 from neuron.draw.render import Diagram
-from neuron.draw.sheet import Sheet, View
+from neuron.draw.sheet import Sheet
 
 
 @dataclass
@@ -14,11 +14,8 @@ class Slide:
     index: int
 
     @cached_property
-    def view(self) -> View:
-        return self.sheet.view(self.index)
-
-    @cached_property
     def diagram(self) -> Diagram:
-        diagram = diagram_of(self.view, self.sheet.options)
-        diagram.caption = self.view.caption
+        view = self.sheet.view(self.index)
+        diagram = diagram_of(view, self.sheet.options)
+        diagram.caption = view.caption
         return diagram

@@ -26,7 +26,7 @@ from neuron.text import number
 
 _EARLY_STEPS = 50  # of a path: these are all drawn, and at most as many again from the rest
 _MOST_MARKERS = 40  # on a history's curve: more would run together
-_LOG_SCALE_RATIO = 1000  # of the highest cost to the lowest
+_LOG_SCALE_RATIO = 100  # of the highest cost to the lowest
 _HEADROOM = 1.08  # so that the highest cost is not on the edge
 _RATE_LOOKS = {  # markers tell them apart in grey
     TOO_SMALL: (style.MUTED, "o"),

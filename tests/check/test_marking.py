@@ -233,3 +233,9 @@ def test_a_verdict_on_a_number_speaks_of_digits():
     assert "three significant digits" in str(mark_text(graph_of("x/3", x=2), "x", "0.33"))
     assert "Unrounded" in str(mark_text(graph_of("sigmoid(w)", w=5), "w", "0.00695"))
     assert not mark_text(graph_of("sin(x)", x=100.4), "x", "0.862")  # cos(100)
+
+
+@pytest.mark.parametrize("answer", ["-6,135", "dJ/dx = -6,135", "-6,135.0", "-6135,0"])
+def test_a_comma_is_read_as_in_the_quiz(answer):
+    assert mark_text(graph_of("-6135*x", x=1), "x", answer)
+    assert bool(mark_text(graph_of("-6.135*x", x=1), "x", answer)) == answer.endswith("135")

@@ -23,8 +23,12 @@ def words(part):
     return [line.words.strip() for line in part.lines]
 
 
+def edges_between(picture, tail, head):
+    return [edge for edge in picture.edges if (edge.tail, edge.head) == (tail, head)]
+
+
 def on_edge(picture, tail, head):
-    (edge,) = picture.edges_between(tail, head)
+    (edge,) = edges_between(picture, tail, head)
     return words(edge)
 
 
@@ -157,7 +161,7 @@ def test_a_large_network_shows_sign_and_size():
     for depth, tail in enumerate(["x", "n0_"]):
         for row, neuron in enumerate(model.layers[depth].neurons):
             for source, weight in enumerate(neuron.w):
-                (edge,) = picture.edges_between(f"{tail}{source}", f"n{depth}_{row}")
+                (edge,) = edges_between(picture, f"{tail}{source}", f"n{depth}_{row}")
                 assert edge.stroke is (Stroke.POSITIVE if weight.data > 0 else Stroke.NEGATIVE)
                 assert not edge.lines
                 found.append((abs(weight.data), edge.thickness))
