@@ -185,7 +185,8 @@ def test_a_lesson_converts_to_a_notebook(name):
         ("09_activation", ["image/png", "image/svg+xml"] * 2),
     ],
 )
-def test_a_notebook_shows_each_picture_once(name, pictures):
+def test_a_notebook_shows_each_picture_once(name, pictures, monkeypatch):
+    monkeypatch.delenv("MPLBACKEND")
     notebook = NotebookClient(notebook_of(name), kernel_name="python3").execute()
     shown = [out.data for c in notebook.cells for out in c.get("outputs", []) if "data" in out]
     assert [kind for data in shown for kind in data if kind != "text/plain"] == pictures

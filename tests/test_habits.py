@@ -148,3 +148,17 @@ def test_all_but_rendering_works_where_no_program_can_start(monkeypatch):
 
 def test_a_method_as_an_activation_goes_by_its_name():
     assert "softplus" in draw(Neuron(activation=Value.softplus), x=1).source
+
+
+def test_a_title_has_room_below_the_legend():
+    figure = plot_fit(Neuron(w=2), XS, YS)
+    title = pyplot.title("Mine")
+    figure.canvas.draw()
+    assert not title.get_window_extent().overlaps(figure.axes[0].get_legend().get_window_extent())
+
+
+def test_a_stored_gradient_of_none_is_0():
+    v = Value(3, "v")
+    v.grad = None
+    assert "v.grad = 0" in draw(v * v, gradients="stored").source
+    assert "backward pass been run" in str(neuron.check(v * v, gradients="stored"))

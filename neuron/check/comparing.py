@@ -57,7 +57,7 @@ def _names(graph: Graph) -> dict[Value, str]:
 
 def _stored(graph: Graph, leaf: Value) -> float:
     try:
-        return as_float(leaf.grad)
+        return as_float(0.0 if leaf.grad is None else leaf.grad)
     except TypeError:
         problem = f"the .grad for {slope_of(graph, leaf)} must be a plain number"
         raise TypeError(f"{problem}, not {leaf.grad!r:.60}") from None

@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 
 import neuron
 
-_SHORT_OPTIONS = ("-o", "-h")
+_SHORT_OPTIONS = ("-o", "-h", "-V")
 
 
 def read_arguments(words: list[str]) -> Namespace:
@@ -47,7 +47,7 @@ def _restore(options: Namespace, as_typed: dict[str, str]) -> None:
 
 def _parser() -> ArgumentParser:
     parser = ArgumentParser("neuron", description="Gradients, worked out and drawn.")
-    parser.add_argument("--version", action="version", version=f"neuron {neuron.__version__}")
+    parser.add_argument("-V", "--version", action="version", version=f"neuron {neuron.__version__}")
     commands = parser.add_subparsers(dest="command", required=True)
 
     def command(name: str, module: str, summary: str) -> ArgumentParser:

@@ -44,7 +44,9 @@ class Scene:
         return self.notation.number(value).text
 
     def gradient(self, box: Box) -> str:
-        return self.number(as_float(box.node.grad) if self.options.is_stored else box.gradient)
+        return self.number(
+            as_float(box.node.grad or 0.0) if self.options.is_stored else box.gradient
+        )
 
     def slope_name(self, box: Box) -> str:
         if self.options.is_stored:  # which may well not be the derivative

@@ -38,8 +38,12 @@ def first_difference(model: Module, samples: list[Sample]) -> str:
     for (row, saved), found in zip(samples, *_outputs(model, rows, len(rows) or 1)):
         agree = partial(math.isclose, rel_tol=_AGREEMENT, abs_tol=_NEAR_ZERO)
         if len(found) != len(saved) or not all(map(agree, found, saved)):
-            return f"on {row!s:.60} that gave {saved!s:.60}, and this gives {found!s:.60}"
+            return f"on {_brief(row)} that gave {_brief(saved)}, and this gives {_brief(found)}"
     return ""
+
+
+def _brief(numbers: list[float]) -> str:
+    return np.array2string(np.array(numbers), precision=10, threshold=4, edgeitems=2)
 
 
 def _outputs(model: Module, rows: list[list[float]], at_a_time: int) -> list[list[list[float]]]:

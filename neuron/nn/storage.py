@@ -68,7 +68,10 @@ def load(path: FilePath, into: Module | None = None) -> Any:  # noqa: ANN401 - t
     saved = _read(path)
     model = saved.built if into is None else into
     if model is None:
-        raise ValueError(f"{path} holds a {saved.kind}: make one, and call load(path, into=model)")
+        raise ValueError(
+            f"{path} holds a {saved.kind} with code of your own, such as an activation, which a "
+            "file cannot hold: in Python, make it again and call load(path, into=model)"
+        )
     difference = _other_structure(model, saved) or _fill(model, saved)
     if difference:
         raise ValueError(f"the {saved.kind} in {path} does not match this model: {difference}")

@@ -19,6 +19,7 @@ _FORMATS = ("png", "svg", "pdf")
 _ONE_PANEL_SIZE = (7, 4.4)  # inches
 _ROW_OF_PANELS_SIZE = (11, 4.4)
 _LEGEND_GAP = 1.0  # lines, to clear the 1e9 that may stand above the y axis
+_ROOM_FOR_A_TITLE = 2.2  # lines, in a figure that its user may go on with
 _CAPTION_GAP = 6  # points
 
 
@@ -105,7 +106,7 @@ def legend_above(axes: Axes, columns: int = 4) -> None:
         bbox_to_anchor=(0.5, 1),
         ncols=columns,
         frameon=False,
-        borderaxespad=_LEGEND_GAP,
+        borderaxespad=_LEGEND_GAP if type(figure_of(axes)) is Plot else _ROOM_FOR_A_TITLE,
     )
     for text, each in zip(legend.get_texts(), named):  # set late, so that "_a" or "$5" stay text
         text.set_text(each.get_label())

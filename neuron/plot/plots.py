@@ -153,11 +153,18 @@ def plot_history(
         raise TypeError(f"plot_history takes what fit returns, not a {type(history).__name__}")
     (axes,) = panels_for(ax, path)
     costs = np.array(history.costs)
+    held_out = history.validation_costs
+    # A network's fit goes back to its best step. That is no step of its own, and no jump.
+    kept = held_out.index(held_out[-1]) if held_out else 0
+    has_gone_back = bool(held_out) and kept < len(held_out) - 2 and costs[kept] == costs[-1]
+    end = -1 if has_gone_back else None
     line_style = "o-" if len(costs) <= _MOST_MARKERS else "-"
-    axes.plot(costs, line_style, color=style.VALUE, linewidth=2, label="training")
-    if history.validation_costs:
-        held_out = history.validation_costs
-        axes.plot(held_out, line_style + "-", color=style.GRADIENT, linewidth=2, label="validation")
+    axes.plot(costs[:end], line_style, color=style.VALUE, linewidth=2, label="training")
+    if held_out:
+        dashes = line_style + "-"
+        axes.plot(held_out[:end], dashes, color=style.GRADIENT, linewidth=2, label="validation")
+        if has_gone_back:
+            axes.plot(kept, held_out[kept], "*", color=style.THIRD, markersize=14, label="kept")
         legend_above(axes)
     if costs.min() > 0 and costs.max() > _LOG_SCALE_RATIO * costs.min():
         axes.set_yscale("log")

@@ -139,6 +139,6 @@ def test_bad_uses_of_the_stored_gradients():
         check(J, gradients="mine")
     with pytest.raises(ValueError, match="leave out answer"):
         check(J, w, answer=3, gradients="stored")
-    w.grad = None
+    w.grad = "3"
     with pytest.raises(TypeError, match="∂J/∂w must be a plain number"):
         check(J, gradients="stored")

@@ -10,7 +10,7 @@ from matplotlib.font_manager import findSystemFonts
 from pytest import approx
 from support import HOUSES, XS, YS, D, values
 
-from neuron import Layer, Neuron, plot_cost, plot_fit, plot_history, plot_rates
+from neuron import MLP, Layer, Neuron, plot_cost, plot_fit, plot_history, plot_rates
 
 
 def labelled(figure):
@@ -140,3 +140,11 @@ def test_names_that_the_usual_font_lacks(name, suffix, caplog):
     plot_fit(Neuron(), pd.Series(XS, name=name), YS, path=f"fit.{suffix}")
     plot_fit(Layer(3, 2, activation="softmax"), np.eye(3), [name, "b", "b"], path=f"c.{suffix}")
     assert "findfont" not in caplog.text
+
+
+def test_the_step_that_a_fit_went_back_to_is_marked():
+    x, y = np.random.default_rng(0).normal(size=(2, 40))
+    history = MLP(1, [8, 1], seed=0).fit(x[:20], y[:20], steps=60, validation=(x[20:], y[20:]))
+    lines, best = labelled(plot_history(history)), np.argmin(history.validation_costs)
+    assert lines["kept"].tolist() == [[best, history.validation_costs[best]]]
+    assert (np.diff(lines["training"][:, 1]) <= 0).all()

@@ -23,7 +23,7 @@ class Texts:
         self.backward: Backward | None = None
         self.gradients: dict[Value, float] = {}
         if options.is_stored:
-            self.gradients = {parameter: parameter.grad for parameter in run.parameters}
+            self.gradients = {p: p.grad or 0.0 for p in run.parameters}
         elif options.gradients and run.cost is not None:
             self.backward = Backward(run, run.cost)
             self.gradients = self.backward.gradients
