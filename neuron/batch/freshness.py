@@ -3,7 +3,8 @@
 import builtins
 import math
 from collections.abc import Callable, Iterator
-from types import CodeType, FunctionType, ModuleType
+from functools import partial
+from types import CellType, CodeType, FunctionType, ModuleType
 
 import numpy as np
 
@@ -17,6 +18,7 @@ _PURE_NAMES |= {"half_mse", "mse", "huber", "log_loss"}
 _PURE_NAMES -= {"data", "grad", "label"}
 _PURE_MODULES = {"math", "numpy", "neuron"}
 _PURE_FUNCTIONS_FROM = {"math", "neuron.engine.many", "neuron.nn.losses"}
+_UNBOUND = object()  # what is read from a variable that has no value yet, or was deleted
 
 Reads = list[tuple[Function, object]]  # a way to read each thing, and what it was
 
@@ -45,13 +47,15 @@ def watch(function: Function) -> Callable[[], bool]:
 
 
 def _is_plain(thing: object, reads: Reads, seen: set[Function]) -> bool:
-    if thing is None or isinstance(thing, (int, float, str, Op, np.ufunc)):
+    if thing is None or thing is _UNBOUND or isinstance(thing, (int, float, str, Op, np.ufunc)):
         return True
     if isinstance(thing, tuple):
         return all(_is_plain(each, reads, seen) for each in thing)
     if isinstance(thing, ModuleType):
         return thing.__name__ in _PURE_MODULES
     if getattr(thing, "__module__", None) in _PURE_FUNCTIONS_FROM:
+        return True
+    if any(thing is getattr(Value, name, None) for name in _PURE_NAMES):  # such as Value.tanh
         return True
     if not isinstance(thing, FunctionType) or vars(thing) or thing.__kwdefaults__:
         return False
@@ -70,11 +74,18 @@ def _is_plain(thing: object, reads: Reads, seen: set[Function]) -> bool:
 def _readers(function: FunctionType, names: set[str]) -> list[Function]:
     """A way to read each default, closed-over variable and global that `function` uses."""
     readers: list[Function] = [lambda: function.__defaults__] if function.__defaults__ else []
-    readers += [lambda cell=cell: cell.cell_contents for cell in function.__closure__ or ()]
+    readers += [partial(_contents, cell) for cell in function.__closure__ or ()]
     for name in names:
         if name in function.__globals__ or name in vars(builtins):
-            readers.append(lambda name=name: function.__globals__.get(name))
+            readers.append(partial(function.__globals__.get, name, _UNBOUND))
     return readers
+
+
+def _contents(cell: CellType) -> object:
+    try:
+        return cell.cell_contents
+    except ValueError:
+        return _UNBOUND
 
 
 def _names_read(code: CodeType) -> Iterator[str]:

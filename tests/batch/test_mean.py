@@ -9,6 +9,7 @@ from pytest import approx
 from support import XS, YS, random_function
 
 from neuron import NumericalError, Value, log_loss, maximum, mean_and_grad
+from neuron.batch.freshness import watch
 
 line = mean_and_grad(lambda w, b, x, y: (w * x + b - y) ** 2 / 2)
 PENALTY = 0.0
@@ -135,6 +136,38 @@ def test_what_is_read_from_outside_is_never_stale(monkeypatch):
         cell = box["k"] = leaf.data = array[0] = Settings.e = new
         monkeypatch.setitem(globals(), "PENALTY", new)
         assert [flat(cost(2.0, [1.0])) for cost in costs] == [[2 * new, new]] * len(costs)
+
+
+def test_a_closure_variable_may_be_bound_late_and_deleted():
+    is_scaled = False
+
+    def function(w, x):
+        return scale * w * x if is_scaled else w * x  # noqa: F821 - it is deleted below
+
+    cost = mean_and_grad(function)
+    assert cost(1.0, [3]) == (3, (3,))
+    is_scaled = True
+    with pytest.raises(NameError, match="scale"):
+        cost(1.0, [3])
+    scale = 2.0
+    assert cost(1.0, [3]) == (6, (6,))
+    del scale
+    with pytest.raises(NameError, match="scale"):
+        cost(1.0, [3])
+
+
+def test_a_die_that_is_bound_late_is_not_frozen():
+    is_noisy = False
+    cost = mean_and_grad(lambda w, x: w * x + (roll() if is_noisy else 0))
+    assert cost(1.0, [3]) == (3, (3,))
+    is_noisy, roll = True, random.Random(0).random
+    with pytest.raises(TypeError, match="two different graphs"):
+        cost(1.0, [3])
+
+
+def test_a_method_of_value_needs_no_second_trace():
+    activation = Value.softplus
+    assert watch(lambda w, x: activation(w * x))()
 
 
 @pytest.mark.parametrize("bad", [math.nan, math.inf])
