@@ -17,6 +17,7 @@ from numpy import add, divide, matmul, multiply, negative, positive, power, subt
 from numpy.lib.mixins import NDArrayOperatorsMixin
 
 from neuron.batch.program import Program
+from neuron.batch.substitutes import SUBSTITUTES
 from neuron.data import Array
 from neuron.engine import Op, Value
 from neuron.engine.folding import fold
@@ -125,6 +126,8 @@ class Plan:
         if function is power and isinstance(inputs[1], float) and inputs[1] in (2, 3, 4):
             lower = self.call(power, inputs[0], inputs[1] - 1)
             return self.call(multiply, lower, inputs[0])  # products are far quicker than pow
+        if function in SUBSTITUTES:
+            return self._follow(SUBSTITUTES[function], inputs)
         key = function, *inputs
         if key not in self._steps:
             self._steps[key] = Step(function, inputs, any(map(is_per_row, inputs)))
@@ -138,7 +141,11 @@ class Plan:
             return self.call(OneByOne(op), *inputs)
         if isinstance(op.array, np.ufunc):
             return self.call(op.array, *inputs)
-        spy: _Spy = op.array(*[_Spy(self, each) for each in inputs])
+        return self._follow(op.array, inputs)
+
+    def _follow(self, function: Function, inputs: Sequence[Ref]) -> Ref:
+        """Make a step of each NumPy call that `function` makes."""
+        spy: _Spy = function(*[_Spy(self, each) for each in inputs])
         return spy.ref
 
     def _terms(self, node: Value, inputs: list[Ref]) -> list[_Term]:
