@@ -1,12 +1,13 @@
 """Writing a plan out as straight-line NumPy code that reuses a few buffers.
 
-The code makes the buffers for `n` rows of `dtype`, and defines `run(p, x, m, out)`. That takes the
-parameters p and the columns x, and fills `out`: with each output in each row, or with each output's
-sum over m.
+The code makes the buffers for `n` rows of `dtype`, and defines `run(p, x, m)`. That takes the
+parameters p and the columns x. It gives each output in each row, or each output's sum over m, or
+None if one of those is not finite.
 """
 
 from __future__ import annotations
 
+import math
 from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -14,11 +15,21 @@ from typing import NamedTuple
 import numpy as np
 
 from neuron.batch.planning import BLOCK, Mean, Plan, Ref, Step, is_per_row
+from neuron.data import Array
 from neuron.engine.many import dot_parts
 from neuron.engine.records import Function
 
 _CLAMPS = np.maximum, np.minimum
 _DENSE_ENOUGH = 1 / 4  # of a matrix product's cells must be wanted, or single dots are quicker
+_CACHE_LINE = 64  # bytes
+
+
+def _aligned(shape: list[int], dtype: np.dtype[np.floating]) -> Array:
+    """An empty array that starts on a cache line, so that no vector is written across two."""
+    size = math.prod(shape) * dtype.itemsize
+    memory = np.empty(size + _CACHE_LINE, np.uint8)
+    start = -memory.ctypes.data % _CACHE_LINE
+    return memory[start : start + size].view(dtype).reshape(shape)
 
 
 class _Buffer(NamedTuple):
@@ -49,12 +60,17 @@ class Code:
     """`source`, and the `constants` that it reads. Neither holds any text of a user's."""
 
     def __init__(self, plan: Plan, mean: bool) -> None:
-        self.constants: dict[str, object] = {"np": np}
+        self.constants: dict[str, object] = {
+            "np": np,
+            "isfinite": math.isfinite,
+            "aligned": _aligned,
+        }
         self._parameters = _Buffer("P", len(plan.parameters), per_row=False)
         self._columns = _Buffer("X", len(plan.columns), per_row=True)
         self._places = {plan.ones: _Place(_Buffer("ones", None, per_row=True), 0)}
         self._put(plan.parameters, self._parameters)
         self._put(plan.columns, self._columns)
+        self._sums = _Buffer("S", len(plan.outputs), per_row=False)
         self._lines: list[_Line] = []
         self._reads: set[_Buffer] = set()  # of the line that is being written
         self._views: dict[str, str] = {}  # names for parts of buffers: made once, not at each run
@@ -64,14 +80,12 @@ class Code:
         means = [*map(plan.as_mean, plan.outputs)] if mean else []
         for group in plan.groups([ref for each in means for ref in each] or plan.outputs):
             self._write_group(group)
-        if mean:
-            self._write_means(means)
+        if not mean:
+            self._write_rows(plan.outputs)
+        elif self._has_blocks:
+            self._write_array_of_means(means)
         else:
-            for index, output in enumerate(plan.outputs):
-                self._write(f"out[{index}] = {self._one(output)}")
-        # This is 0 if all the outputs are finite, and NaN if not.
-        zeros = self._constant(np.zeros(len(plan.outputs)))
-        self._write(f"return {zeros}.dot(out)" if mean else f"return {zeros}.dot(out).sum()")
+            self._write_list_of_means(means)
         self.source = self._assemble()
 
     @property
@@ -171,7 +185,28 @@ class Code:
     def _place_or_first(self, ref: Ref) -> _Place:
         return self._places[ref] if isinstance(ref, Step) else _Place(self._parameters, 0)
 
-    def _write_means(self, means: list[Mean]) -> None:
+    def _write_return(self, total: str) -> None:
+        """`total` is code for the sum of 0 times each output: NaN, unless all are finite."""
+        self._write(f"return out if isfinite({total}) else None")
+
+    def _write_rows(self, outputs: list[Ref]) -> None:
+        self._write(f"out = np.empty([{len(outputs)}, n], dtype)")
+        for index, output in enumerate(outputs):
+            self._write(f"out[{index}] = {self._one(output)}")
+        self._write_return(f"{self._constant(np.zeros(len(outputs)))}.dot(out).sum()")
+
+    def _write_list_of_means(self, means: list[Mean]) -> None:
+        """On a few numbers, Python's own arithmetic is far quicker than NumPy's."""
+        for index, mean in enumerate(means):
+            into = self._view(self._sums, f"{index}, ...")
+            self._write(f"{self._one(mean.left)}.dot({self._one(mean.right)}, {into})")
+        self._write("s = S.tolist()")
+        scaled = [f"s[{index}] * {self._scale(mean)} / m" for index, mean in enumerate(means)]
+        self._write(f"out = [{', '.join(scaled)}]")
+        self._write_return("0.0 * sum(out)")
+
+    def _write_array_of_means(self, means: list[Mean]) -> None:
+        self._write(f"out = np.empty({len(means)}, dtype)")
         by_buffers: dict[tuple[_Buffer, _Buffer], dict[int, Mean]] = defaultdict(dict)
         for index, mean in enumerate(means):
             left, right = self._places[mean.left], self._places[mean.right]
@@ -180,11 +215,13 @@ class Code:
             lefts = sorted({mean.left for mean in group.values()}, key=self._places.__getitem__)
             rights = sorted({mean.right for mean in group.values()}, key=self._places.__getitem__)
             is_dense = len(group) >= _DENSE_ENOUGH * len(lefts) * len(rights)
-            if self._has_blocks and len(group) >= BLOCK and is_dense:
+            if len(group) >= BLOCK and is_dense:
                 self._write_block_of_means(group, lefts, rights)
             else:
                 for index, mean in group.items():
-                    self._write_mean(index, mean)
+                    total = f"{self._one(mean.left)}.dot({self._one(mean.right)})"
+                    self._write(f"out[{index}] = {total} * {self._scale(mean)} / m")
+        self._write_return(f"{self._constant(np.zeros(len(means)))}.dot(out)")
 
     def _write_block_of_means(
         self, group: dict[int, Mean], lefts: list[Step], rights: list[Step]
@@ -198,21 +235,19 @@ class Code:
         scales = self._one_or_stack([mean.scale for mean in group.values()])
         self._write(f"out[{self._constant([*group])}] = {sums} * ({scales} / m)")
 
-    def _write_mean(self, index: int, mean: Mean) -> None:
-        scale = (
-            repr(mean.scale) if isinstance(mean.scale, float) else f"{self._one(mean.scale)}[()]"
-        )
-        total = f"{self._one(mean.left)}.dot({self._one(mean.right)})"
-        self._write(f"out[{index}] = {total} * {scale} / m")
+    def _scale(self, mean: Mean) -> str:
+        if isinstance(mean.scale, float):
+            return repr(mean.scale)
+        return f"{self._one(mean.scale)}.item()"
 
     def _assemble(self) -> str:
-        setup = [f"P = np.empty({self._parameters.shape}, dtype)"]
+        setup = [f"{b.name} = np.empty({b.shape}, dtype)" for b in (self._parameters, self._sums)]
         setup += [f"{name} = np.full(n, {fill!r}, dtype)" for fill, name in self._filled.items()]
         setup += self._share_buffers()
         setup += [f"{name} = {view}" for view, name in self._views.items()]
         body = ["X = np.asarray(x)"] if self._needs_table else []
-        body += ["P[:] = p", *(line.code for line in self._lines)]
-        return "\n".join([*setup, "def run(p, x, m, out):", *(f"    {line}" for line in body)])
+        body += ["P[...] = p", *(line.code for line in self._lines)]
+        return "\n".join([*setup, "def run(p, x, m):", *(f"    {line}" for line in body)])
 
     def _share_buffers(self) -> list[str]:
         """A variable takes over the memory of one that is finished, so the work stays in cache."""
@@ -226,6 +261,6 @@ class Code:
                     spare[buffer.shape].append(buffer.name)
             if line.fills:
                 free = spare[line.fills.shape]
-                memory = free.pop() if free else f"np.empty({line.fills.shape}, dtype)"
+                memory = free.pop() if free else f"aligned({line.fills.shape}, dtype)"
                 setup.append(f"{line.fills.name} = {memory}")
         return setup

@@ -1,7 +1,6 @@
 """Running the code of a program on one chunk of rows."""
 
-import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextvars import copy_context
 from functools import partial
 from typing import cast
@@ -12,10 +11,10 @@ from neuron.batch.code import Code
 from neuron.batch.planning import Plan
 from neuron.batch.program import Program
 from neuron.data import Array
-from neuron.engine.records import Function
 
 Columns = Array | Sequence[Array]  # a list of columns, or an array with one in each row
 Numbers = Array | Sequence[float]
+_Run = Callable[[Numbers, Columns, int], Numbers | None]
 
 _CACHED_NUMBERS = 40_000  # a buffer of this size stays in the processor's cache
 _FEWEST_ROWS, _MOST_ROWS = 256, 10_000  # in a chunk
@@ -29,21 +28,21 @@ class Kernel:
         code = Code(Plan(program), mean)
         self.source = code.source
         self.chunk_rows = max(_FEWEST_ROWS, min(_MOST_ROWS, _CACHED_NUMBERS // code.tallest_block))
-        self._mean, self._n_outputs = mean, len(program.outputs)
         self._code, self._constants = compile(code.source, "<kernel>", "exec"), code.constants
-        self._idle: dict[
-            tuple[int, object], list[Function]
-        ] = {}  # code with buffers, by their size
+        self._idle: dict[tuple[int, object], list[_Run]] = {}  # code with buffers, by their size
 
-    def _bind(self, rows: int, dtype: object) -> Function:
+    def _bind(self, rows: int, dtype: object) -> _Run:
         """The code, with buffers of its own."""
         scope = self._constants | {"n": rows, "dtype": dtype}
         exec(self._code, scope)
-        return cast(Function, scope.pop("run"))
+        # Entering errstate costs as much as two operations, so keep a context that is in it.
+        with np.errstate(all="raise", under="ignore"):
+            return partial(copy_context().run, cast(_Run, scope.pop("run")))
 
-    def run(self, parameters: Numbers, chunk: Columns, count: int) -> Array | None:
+    def run(self, parameters: Numbers, chunk: Columns, count: int) -> Numbers | None:
         """Each output in each row or, for a mean, its sum over `count`. None if NumPy failed."""
-        rows, dtype = size = len(chunk[0]), chunk[0].dtype
+        first = chunk[0]
+        size = len(first), first.dtype
         if (idle := self._idle.get(size)) is None:
             if len(self._idle) >= _SIZES_KEPT:
                 self._idle.clear()
@@ -51,12 +50,9 @@ class Kernel:
         try:
             code = idle.pop()  # no two threads may use the same buffers
         except IndexError:
-            # Entering errstate costs as much as two operations, so keep a context that is in it.
-            with np.errstate(all="raise", under="ignore"):
-                code = partial(copy_context().run, self._bind(rows, dtype))
-        out = np.empty(self._n_outputs if self._mean else (self._n_outputs, rows), dtype)
+            code = self._bind(*size)
         try:
-            return out if math.isfinite(code(parameters, chunk, count, out)) else None
+            return code(parameters, chunk, count)
         except ArithmeticError:
             return None
         finally:

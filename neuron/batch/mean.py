@@ -1,10 +1,11 @@
 """`mean_and_grad`: a function of one row, averaged and differentiated over columns of data."""
 
-import math
 from collections.abc import Callable
+from math import isfinite
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy import float64, ndarray  # looking these up in `np` for each argument takes too long
 
 from neuron.batch.freshness import never, watch
 from neuron.batch.replay import Replay, replay_of
@@ -46,9 +47,9 @@ def mean_and_grad(function: Function) -> Callable[..., tuple[float, tuple[float,
             known = traces[layout] = _trace(function, layout, known)
         for index in known.replay.unguarded_columns:
             require_finite(columns[index], f"data column {index + 1}")
-        result = known.replay.mean_and_grad(parameters, columns or [np.zeros(1)])
-        mean, *gradient = result.tolist()
-        return mean, tuple(gradient)
+        result = known.replay.means(parameters, columns or [np.zeros(1)])
+        numbers = result.tolist() if isinstance(result, ndarray) else result
+        return numbers[0], tuple(numbers[1:])
 
     return cost
 
@@ -58,12 +59,13 @@ def _sort_out(arguments: tuple[Any, ...]) -> tuple[list[float], list[Array]] | N
     parameters: list[float] = []
     columns: list[Array] = []
     for each in arguments:
-        if type(each) is float or type(each) is np.float64:
-            parameters.append(each if math.isfinite(each) else finite(each))
-        elif type(each) is np.ndarray and each.dtype is _FLOAT and each.ndim == 1 and each.size:
+        kind = type(each)
+        if kind is float or kind is float64:
+            parameters.append(each if isfinite(each) else finite(each))
+        elif kind is ndarray and each.dtype is _FLOAT and each.ndim == 1 and (rows := len(each)):
             columns.append(each)
-            if len(each) != len(columns[0]):
-                raise ValueError(f"the columns have {len(columns[0])} and {len(each)} rows")
+            if rows != len(columns[0]):
+                raise ValueError(f"the columns have {len(columns[0])} and {rows} rows")
         else:
             return None
     return parameters, columns
@@ -83,15 +85,16 @@ def _convert(argument: object, name: str) -> float | Array:
 
 
 def _trace(function: Function, layout: Layout, earlier: _Trace | None) -> _Trace:
-    n_columns = layout.count(np.ndarray)
+    n_columns = layout.count(ndarray)
     parameters = unknowns(len(layout) - n_columns)
 
     def on_row(row: list[Value]) -> list[Value]:
         numbers, columns = iter(parameters), iter(row)
-        return [function(*[next(columns if kind is np.ndarray else numbers) for kind in layout])]
+        return [function(*[next(columns if kind is ndarray else numbers) for kind in layout])]
 
-    unchanged = never if earlier and earlier.unchanged is never else watch(function)
+    read_objects_before = earlier is not None and earlier.unchanged is never
+    unchanged = never if read_objects_before else watch(function)
     tape = trace(on_row, parameters, n_columns)
-    if earlier is None and unchanged is never:  # it reads objects, and one may be a die
+    if unchanged is never and not read_objects_before:  # it reads objects, and one may be a die
         require_repeatable(tape, on_row, parameters, n_columns)
     return _Trace(unchanged, replay_of(tape, len(parameters), n_columns))

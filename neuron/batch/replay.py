@@ -130,13 +130,17 @@ class Replay:
 
     def mean_and_grad(self, parameters: Numbers, columns: Columns) -> Array:
         """The mean of the one output, followed by its gradient for each parameter."""
+        return np.asarray(self.means(parameters, columns))
+
+    def means(self, parameters: Numbers, columns: Columns) -> Numbers:
+        """The same as it comes, in a list or an array."""
         kernel, count = self._mean_kernel, len(columns[0])
         if count <= kernel.chunk_rows:  # a short cut, for where a microsecond counts
             mean = kernel.run(parameters, columns, count)
             if mean is not None:
                 return mean
         parts = [part for _, part in self._chunks(Task.MEAN, parameters, columns)]
-        return np.asarray(np.add.reduce(parts))
+        return np.asarray(np.sum(parts, axis=0))
 
     @cached_property
     def _row_kernel(self) -> Kernel:
@@ -157,10 +161,10 @@ class Replay:
 
     def _gather(self, task: Task, height: int, parameters: Numbers, columns: Columns) -> Array:
         kernel, count = self._kernel(task), len(columns[0])
-        if count <= kernel.chunk_rows:  # as in `mean_and_grad`
+        if count <= kernel.chunk_rows:  # as in `means`
             whole = kernel.run(parameters, columns, count)
             if whole is not None:
-                return whole.astype(float, copy=False)
+                return np.asarray(whole, float)
         out = np.empty((height, count))
         for rows, part in self._chunks(task, parameters, columns):
             out[:, rows] = part
@@ -168,7 +172,7 @@ class Replay:
 
     def _chunks(
         self, task: Task, parameters: Numbers, columns: Columns
-    ) -> Iterator[tuple[slice | Array, Array]]:
+    ) -> Iterator[tuple[slice | Array, Numbers]]:
         """The task done piece by piece: some rows, and their result."""
         kernel, count = self._kernel(task), len(columns[0])
         for start in range(0, count, kernel.chunk_rows):
@@ -181,7 +185,7 @@ class Replay:
 
     def in_halves(
         self, task: Task, parameters: Numbers, columns: Columns, rows: Array
-    ) -> Iterator[tuple[Array, Array]]:
+    ) -> Iterator[tuple[Array, Numbers]]:
         """Where NumPy meets trouble, halve the rows until one is left, and let the engine judge it.
 
         If the engine finds no fault, a 0 in that row may have cut the trouble off. The rows with
