@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from neuron.batch.planning import BLOCK, Mean, Plan, Ref, Step, is_per_row
+from neuron.batch.planning import BLOCK, Mean, OneByOne, Plan, Ref, Step, is_per_row
 from neuron.data import Array
 from neuron.engine.many import dot_parts
 from neuron.engine.records import Function
@@ -76,6 +76,7 @@ class Code:
         self._views: dict[str, str] = {}  # names for parts of buffers: made once, not at each run
         self._filled = {1.0: "ones"}  # names for whole columns of one number
         self._has_blocks = self._needs_table = False
+        self.largest_product = 0  # of two matrices, as multiplications for each row of data
 
         means = [*map(plan.as_mean, plan.outputs)] if mean else []
         for group in plan.groups([ref for each in means for ref in each] or plan.outputs):
@@ -92,6 +93,10 @@ class Code:
     def tallest_block(self) -> int:
         filled = [line.fills for line in self._lines if line.fills and line.fills.per_row]
         return max([buffer.height or 1 for buffer in filled], default=1)
+
+    @property
+    def calls_a_users_op(self) -> bool:
+        return any(isinstance(each, OneByOne) for each in self.constants.values())
 
     def _put(self, steps: Sequence[Step], buffer: _Buffer) -> None:
         self._places |= {step: _Place(buffer, row) for row, step in enumerate(steps)}
@@ -180,6 +185,8 @@ class Code:
         matrix = self._stack([each[column] for each in weights for column in columns])
         if len(group) > 1:
             matrix += f".reshape({len(group)}, -1)"
+        if group[0].per_row:
+            self.largest_product = max(self.largest_product, len(group) * len(columns))
         self._write_call(group, np.matmul, matrix, self._stack(columns))
 
     def _place_or_first(self, ref: Ref) -> _Place:
@@ -231,6 +238,7 @@ class Code:
         column = {step: index for index, step in enumerate(rights)}
         cells = [row[mean.left] * len(rights) + column[mean.right] for mean in group.values()]
         product = f"{self._one_or_stack(lefts)} @ {self._one_or_stack(rights)}.T"
+        self.largest_product = max(self.largest_product, len(lefts) * len(rights))
         sums = f"({product}).take({self._constant(cells)})"
         scales = self._one_or_stack([mean.scale for mean in group.values()])
         self._write(f"out[{self._constant([*group])}] = {sums} * ({scales} / m)")

@@ -8,6 +8,7 @@ from typing import cast
 import numpy as np
 
 from neuron.batch.code import Code
+from neuron.batch.cores import Sharing
 from neuron.batch.planning import Plan
 from neuron.batch.program import Program
 from neuron.data import Array
@@ -17,7 +18,9 @@ Numbers = Array | Sequence[float]
 _Run = Callable[[Numbers, Columns, int], Numbers | None]
 
 _CACHED_NUMBERS = 40_000  # a buffer of this size stays in the processor's cache
-_FEWEST_ROWS, _MOST_ROWS = 256, 10_000  # in a chunk
+_FEWEST_ROWS = 256  # in a chunk
+_MOST_ROWS = 10_000  # OpenBLAS would split a longer dot, and its sum would depend on the cores
+_SPLIT_BY_BLAS = 2**18  # multiplications: it may use the cores itself for a larger matrix product
 _SIZES_KEPT = 4  # buffers are kept for this many lengths of chunk
 
 
@@ -28,6 +31,10 @@ class Kernel:
         code = Code(Plan(program), mean)
         self.source = code.source
         self.chunk_rows = max(_FEWEST_ROWS, min(_MOST_ROWS, _CACHED_NUMBERS // code.tallest_block))
+        is_split = code.largest_product * self.chunk_rows > _SPLIT_BY_BLAS
+        # Only the parts of a mean are small enough to be held all at once.
+        suits_threads = mean and not is_split and not code.calls_a_users_op
+        self.sharing = Sharing() if suits_threads else None
         self._code, self._constants = compile(code.source, "<kernel>", "exec"), code.constants
         self._idle: dict[tuple[int, object], list[_Run]] = {}  # code with buffers, by their size
 

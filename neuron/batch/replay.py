@@ -175,11 +175,17 @@ class Replay:
     ) -> Iterator[tuple[slice | Array, Numbers]]:
         """The task done piece by piece: some rows, and their result."""
         kernel, count = self._kernel(task), len(columns[0])
-        for start in range(0, count, kernel.chunk_rows):
-            rows = slice(start, min(start + kernel.chunk_rows, count))
-            part = kernel.run(parameters, _take(columns, rows), count)
+        size = kernel.chunk_rows
+        chunks = [slice(start, start + size) for start in range(0, count, size)]
+
+        def run(rows: slice) -> Numbers | None:
+            return kernel.run(parameters, _take(columns, rows), count)
+
+        parts = kernel.sharing.map(run, chunks) if kernel.sharing else map(run, chunks)
+        for rows, part in zip(chunks, parts):
             if part is None:
-                yield from self.in_halves(task, parameters, columns, np.arange(start, rows.stop))
+                indices = np.arange(*rows.indices(count))
+                yield from self.in_halves(task, parameters, columns, indices)
             else:
                 yield rows, part
 
