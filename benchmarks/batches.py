@@ -13,6 +13,7 @@ import torch
 from timing import race, report
 
 import neuron
+from neuron.batch.replay import replay_of
 
 jax.config.update("jax_enable_x64", True)
 if "JAX_CPU_ENABLE_ASYNC_DISPATCH" not in os.environ:  # off is JAX's best case for small calls
@@ -21,6 +22,8 @@ random = np.random.default_rng(0)
 JAX = SimpleNamespace(exp=jnp.exp, tanh=jnp.tanh, softplus=jax.nn.softplus)
 TORCH = SimpleNamespace(exp=torch.exp, tanh=torch.tanh, softplus=torch.nn.functional.softplus)
 OURS = SimpleNamespace(exp=np.exp, tanh=np.tanh, softplus=neuron.Value.softplus)
+GOALS = {100: 2, 10_000: 1, 1_000_000: 0.55}  # by rows
+GOAL_OF_A_LONG_LINE = 0.75
 
 
 def formulas(library: Any) -> dict[str, tuple[int, Callable[..., Any]]]:
@@ -35,14 +38,21 @@ def formulas(library: Any) -> dict[str, tuple[int, Callable[..., Any]]]:
     }
 
 
+def arguments(name: str, rows: int) -> tuple[np.ndarray, list[np.ndarray]]:
+    count, function = formulas(OURS)[name]
+    columns = [random.normal(size=rows) for _ in range(function.__code__.co_argcount - count)]
+    return random.uniform(0.2, 1, count), columns
+
+
+def jit_gradient(function: Callable[..., Any]) -> Callable[..., Any]:
+    return jax.jit(jax.value_and_grad(lambda p, *data: function(*p, *data).mean()))
+
+
 def gradient(name: str, rows: int) -> None:
-    (count, ours), (_, in_jax), (_, in_torch) = (
-        formulas(each)[name] for each in (OURS, JAX, TORCH)
-    )
-    numbers = random.uniform(0.2, 1, count)
-    columns = [random.normal(size=rows) for _ in range(ours.__code__.co_argcount - count)]
+    ours, in_jax, in_torch = (formulas(each)[name][1] for each in (OURS, JAX, TORCH))
+    numbers, columns = arguments(name, rows)
     mine = partial(neuron.mean_and_grad(ours), *numbers.tolist(), *columns)
-    jitted = jax.jit(jax.value_and_grad(lambda p, *data: in_jax(*p, *data).mean()))
+    jitted = jit_gradient(in_jax)
     arrays = [jnp.asarray(each) for each in (numbers, *columns)]
     leaves = [torch.tensor(each, requires_grad=True) for each in numbers]
     tensors = [torch.tensor(each) for each in columns]
@@ -57,8 +67,28 @@ def gradient(name: str, rows: int) -> None:
         np.testing.assert_allclose(mine()[1], np.array(peer()), rtol=1e-7)
     time, *others = race(mine, with_jax, with_torch, pause=0.02)
     peer_name = "JAX" if others[0] < others[1] else "PyTorch"
-    goal = 2 if rows <= 10_000 else 1
+    goal = GOALS[rows]
+    if name in ("line", "3 features"):
+        goal = max(goal, GOAL_OF_A_LONG_LINE)
     report(f"`mean_and_grad`, {name}, {rows:,} rows", peer_name, time, min(others), goal)
+
+
+def first_answer(name: str, rows: int) -> None:
+    """Both sides trace and compile a function that is new to them. Both libraries are warm."""
+    ours, in_jax = (formulas(each)[name][1] for each in (OURS, JAX))
+    numbers, columns = arguments(name, rows)
+    arrays = [jnp.asarray(each) for each in (numbers, *columns)]
+
+    def mine() -> Any:
+        replay_of.cache_clear()
+        return neuron.mean_and_grad(ours)(*numbers.tolist(), *columns)[1]
+
+    def with_jax() -> Any:
+        return jit_gradient(in_jax)(*arrays)[1].block_until_ready()
+
+    np.testing.assert_allclose(mine(), np.array(with_jax()), rtol=1e-7)
+    times = race(mine, with_jax, pause=0.02)
+    report(f"First answer, {name}, {rows:,} rows", "JAX", *times, 10)
 
 
 def textbook_steps(width: int) -> None:
@@ -119,8 +149,10 @@ def network_steps(sizes: list[int], rows: int, steps: int = 500) -> None:
 
 def run() -> None:
     for name in formulas(OURS):
-        for rows in 100, 1000, 10_000, 1_000_000:
+        for rows in GOALS:
             gradient(name, rows)
+    for name in formulas(OURS):
+        first_answer(name, 10_000)
     for width in 1, 3:
         textbook_steps(width)
     network_steps([2, 16, 16, 1], 100)
