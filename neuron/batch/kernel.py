@@ -19,7 +19,7 @@ _Run = Callable[[Numbers, Columns, int], Numbers | None]
 
 _CACHED_NUMBERS = 40_000  # a buffer of this size stays in the processor's cache
 _FEWEST_ROWS = 256  # in a chunk
-_MOST_ROWS = 10_000  # OpenBLAS would split a longer dot, and its sum would depend on the cores
+LONGEST_DOT = 10_000  # OpenBLAS would split a longer one, and its sum would depend on the cores
 _SPLIT_BY_BLAS = 2**18  # multiplications: it may use the cores itself for a larger matrix product
 _SIZES_KEPT = 4  # buffers are kept for this many lengths of chunk
 
@@ -30,7 +30,7 @@ class Kernel:
     def __init__(self, program: Program, mean: bool) -> None:
         code = Code(Plan(program), mean)
         self.source = code.source
-        self.chunk_rows = max(_FEWEST_ROWS, min(_MOST_ROWS, _CACHED_NUMBERS // code.tallest_block))
+        self.chunk_rows = max(_FEWEST_ROWS, min(LONGEST_DOT, _CACHED_NUMBERS // code.tallest_block))
         is_split = code.largest_product * self.chunk_rows > _SPLIT_BY_BLAS
         # Only the parts of a mean are small enough to be held all at once.
         suits_threads = mean and not is_split and not code.calls_a_users_op

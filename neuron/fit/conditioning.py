@@ -10,6 +10,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from neuron.batch.kernel import LONGEST_DOT
 from neuron.data import Array
 from neuron.fit.objective import Objective
 
@@ -35,7 +36,8 @@ def moments(table: Array) -> tuple[Array, Array]:
         offsets = (table - centre).mean(axis=1, keepdims=True)
         return (centre + offsets)[:, 0], (table - centre - offsets).T / np.sqrt(rows)
 
-    step = max(4 * size, _CACHED_NUMBERS // size)  # far longer than wide, for QR to make headway
+    cached = min(_CACHED_NUMBERS // size, LONGEST_DOT)
+    step = max(4 * size, cached)  # far longer than wide, for QR to make headway
     chunks = [table[:, start : start + step] for start in range(0, rows, step)]
     offsets, factor = _by_products(chunks, centre)
     if factor is None:  # products lose twice the digits that QR does, which here is too many
