@@ -32,7 +32,10 @@ def is_separable(objective: Objective, theta: Array) -> bool:
         targets, logits, scale = (targets + 1) / 2, objective.predictor.before(tanh), 2.0
     if logits is None or logits.degree > 1:
         return False
-    z = scale * logits.rows(theta, objective.features)
+    z = logits.rows(theta, objective.features)
+    z *= scale
+    if not objective.is_softmax and -_SURE <= z.min() <= z.max() <= _SURE:  # no row is sure
+        return False
     if objective.is_softmax:
         is_open = (z > z.max(axis=0) - _SURE) | (targets > 0)
     else:
