@@ -12,6 +12,7 @@ from neuron.batch.cores import Sharing
 from neuron.batch.planning import Plan
 from neuron.batch.program import Program
 from neuron.data import Array
+from neuron.engine.records import Function
 
 Columns = Array | Sequence[Array]  # a list of columns, or an array with one in each row
 Numbers = Array | Sequence[float]
@@ -44,7 +45,7 @@ class Kernel:
         exec(self._code, scope)
         # Entering errstate costs as much as two operations, so keep a context that is in it.
         with np.errstate(all="raise", under="ignore"):
-            return partial(copy_context().run, cast(_Run, scope.pop("run")))
+            return partial(copy_context().run, cast(Function, scope.pop("run")))
 
     def run(self, parameters: Numbers, chunk: Columns, count: int) -> Numbers | None:
         """Each output in each row or, for a mean, its sum over `count`. None if NumPy failed."""

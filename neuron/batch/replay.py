@@ -140,7 +140,7 @@ class Replay:
             if mean is not None:
                 return mean
         parts = [part for _, part in self._chunks(Task.MEAN, parameters, columns)]
-        return np.asarray(np.sum(parts, axis=0))
+        return np.asarray(np.array(parts).sum(axis=0))
 
     @cached_property
     def _row_kernel(self) -> Kernel:

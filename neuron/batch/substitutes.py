@@ -13,14 +13,16 @@ from neuron.engine.records import Function
 
 def cosh(x: Array) -> Array:
     growth: Array = np.exp(x)
-    return 0.5 * growth + 0.5 / growth
+    decay: Array = 1 / growth
+    mean: Array = 0.5 * (growth + decay)
+    return mean
 
 
 def log1p(x: Array) -> Array:
     rounded = 1 + x
     lost = x - (rounded - 1)  # in that rounding: for a tiny x, all of it
-    logarithm: Array = np.log(rounded)
-    return logarithm + lost / rounded
+    logarithm: Array = np.log(rounded) + lost / rounded
+    return logarithm
 
 
 def _runs_on_vectors(function: np.ufunc) -> bool:
