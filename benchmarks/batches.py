@@ -1,5 +1,6 @@
 """Batch gradients and training steps against PyTorch and jitted JAX."""
 
+import gc
 import os
 from collections.abc import Callable
 from functools import partial
@@ -148,6 +149,7 @@ def network_steps(sizes: list[int], rows: int, steps: int = 500) -> None:
 
 
 def run() -> None:
+    gc.freeze()  # or each collection between two turns goes through all of PyTorch's objects
     for name in formulas(OURS):
         for rows in GOALS:
             gradient(name, rows)
