@@ -23,8 +23,6 @@ random = np.random.default_rng(0)
 JAX = SimpleNamespace(exp=jnp.exp, tanh=jnp.tanh, softplus=jax.nn.softplus)
 TORCH = SimpleNamespace(exp=torch.exp, tanh=torch.tanh, softplus=torch.nn.functional.softplus)
 OURS = SimpleNamespace(exp=np.exp, tanh=np.tanh, softplus=neuron.Value.softplus)
-GOALS = {100: 2, 10_000: 1, 1_000_000: 0.55}  # by rows
-GOAL_OF_A_LONG_LINE = 0.75
 
 
 def formulas(library: Any) -> dict[str, tuple[int, Callable[..., Any]]]:
@@ -68,10 +66,7 @@ def gradient(name: str, rows: int) -> None:
         np.testing.assert_allclose(mine()[1], np.array(peer()), rtol=1e-7)
     time, *others = race(mine, with_jax, with_torch, pause=0.02)
     peer_name = "JAX" if others[0] < others[1] else "PyTorch"
-    goal = GOALS[rows]
-    if name in ("line", "3 features"):
-        goal = max(goal, GOAL_OF_A_LONG_LINE)
-    report(f"`mean_and_grad`, {name}, {rows:,} rows", peer_name, time, min(others), goal)
+    report(f"`mean_and_grad`, {name}, {rows:,} rows", peer_name, time, min(others))
 
 
 def first_answer(name: str, rows: int) -> None:
@@ -89,7 +84,7 @@ def first_answer(name: str, rows: int) -> None:
 
     np.testing.assert_allclose(mine(), np.array(with_jax()), rtol=1e-7)
     times = race(mine, with_jax, pause=0.02)
-    report(f"First answer, {name}, {rows:,} rows", "JAX", *times, 10)
+    report(f"First answer, {name}, {rows:,} rows", "JAX", *times)
 
 
 def textbook_steps(width: int) -> None:
@@ -112,7 +107,7 @@ def textbook_steps(width: int) -> None:
     arrays = [jnp.asarray(column) for column in X.T], jnp.asarray(y)
     np.testing.assert_allclose(ours(), loop(*arrays), rtol=1e-9)
     times = race(ours, lambda: loop(*arrays).block_until_ready(), rounds=3, pause=0.02)
-    report(f"1,000 textbook steps, 1,000,000 × {width}", "JAX loop", *times, 20)
+    report(f"1,000 textbook steps, 1,000,000 × {width}", "JAX loop", *times)
 
 
 def network_steps(sizes: list[int], rows: int, steps: int = 500) -> None:
@@ -145,13 +140,13 @@ def network_steps(sizes: list[int], rows: int, steps: int = 500) -> None:
     np.testing.assert_allclose(ours(), theirs(), rtol=1e-6)
     mine, other = (time / steps for time in race(ours, theirs, rounds=5, pause=0.02))
     name = f"Adam step, {'-'.join(map(str, sizes))}, {rows} rows"
-    report(name, "PyTorch, fused", mine, other, 2)
+    report(name, "PyTorch, fused", mine, other)
 
 
 def run() -> None:
     gc.freeze()  # or each collection between two turns goes through all of PyTorch's objects
     for name in formulas(OURS):
-        for rows in GOALS:
+        for rows in 100, 10_000, 1_000_000:
             gradient(name, rows)
     for name in formulas(OURS):
         first_answer(name, 10_000)

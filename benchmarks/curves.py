@@ -18,7 +18,7 @@ class Decay(neuron.Module):
         return self.a * (-self.k * x[0]).exp() + self.c
 
 
-def decay(rows: int, goal: float) -> None:
+def decay(rows: int) -> None:
     x = np.linspace(0, 10, rows)
     y = 5 * np.exp(-0.4 * x) + 1 + random.normal(0, 0.1, rows)
 
@@ -31,7 +31,7 @@ def decay(rows: int, goal: float) -> None:
         return curve_fit(lambda x, a, k, c: a * np.exp(-k * x) + c, x, y, [1, 1, 0])[0]
 
     np.testing.assert_allclose(ours(), theirs(), rtol=1e-5)
-    report(f"Default fit of a decay, {rows:,} rows", "`curve_fit`", *race(ours, theirs), goal)
+    report(f"Default fit of a decay, {rows:,} rows", "`curve_fit`", *race(ours, theirs))
 
 
 def classes(rows: int, width: int, count: int) -> None:
@@ -51,11 +51,11 @@ def classes(rows: int, width: int, count: int) -> None:
 
     np.testing.assert_allclose(ours().predict(X), theirs().predict_proba(X), atol=1e-6)
     name = f"Default softmax fit, {rows:,} × {width}, {count} classes"
-    report(name, "scikit-learn", *race(ours, theirs, rounds=5, pause=0.15), 2)
+    report(name, "scikit-learn", *race(ours, theirs, rounds=5, pause=0.15))
 
 
 def run() -> None:
-    decay(1000, 1 / 8)
-    decay(100_000, 1)
+    decay(1000)
+    decay(100_000)
     for size in (150, 4, 3), (2000, 4, 3), (10_000, 10, 5), (10_000, 30, 10), (200_000, 10, 3):
         classes(*size)

@@ -32,7 +32,7 @@ def fit(rows: int, width: int, logistic: bool) -> None:
 
     np.testing.assert_allclose(ours(), theirs(), rtol=1e-5, atol=1e-7)
     name = f"Default {'logistic' if logistic else 'linear'} fit, {rows:,} × {width}"
-    report(name, "scikit-learn", *race(ours, theirs, rounds=5, pause=0.15), 2)
+    report(name, "scikit-learn", *race(ours, theirs, rounds=5, pause=0.15))
 
 
 def run() -> None:
@@ -43,4 +43,4 @@ def run() -> None:
     commands = ([sys.executable, "-c", f"import {name}"] for name in ("neuron", "numpy"))
     ours, theirs = race(*(partial(subprocess.run, c, check=True) for c in commands), rounds=21)
     times = f"{show(theirs)} | {show(ours)} | {ours / theirs:.2f} times as long"
-    print(f"| `import neuron` | `import numpy` | {times} | 1.3 |")
+    print(f"| `import neuron` | `import numpy` | {times} |")

@@ -62,35 +62,30 @@ def blocks(value: Any, dot: Any, tokens: int) -> Any:
     return work
 
 
-def compare(name: str, ours: Any, theirs: Any, goal: float, peer: str = "micrograd") -> None:
+def compare(name: str, ours: Any, theirs: Any, peer: str = "micrograd") -> None:
     mine, other = ([each[0].data, *(p.grad for p in each[1:])] for each in (ours(), theirs()))
     np.testing.assert_allclose(mine, other, rtol=1e-9, atol=1e-12)
-    report(name, peer, *race(ours, theirs), goal)
+    report(name, peer, *race(ours, theirs))
 
 
 def run() -> None:
     engines = neuron.Value, micrograd.engine.Value
-    for formula, count, goal in (
-        (line, 4, 2.5),
-        (line, 300, 4),
-        (line, 15_000, 10),
-        (rational, 300, 4),
-    ):
+    for formula, count in (line, 4), (line, 300), (line, 15_000), (rational, 300):
         rows = [(i + 1.0, 2 * (i + 1.0)) for i in range(count)]
         rivals = [partial(formula, value, rows) for value in engines]
-        compare(f"`Value` graph, {formula.__name__}, {count:,} rows", *rivals, goal)
+        compare(f"`Value` graph, {formula.__name__}, {count:,} rows", *rivals)
 
-    for sizes, count, goal in ([8, 8, 1], 20, 8), ([16, 16, 1], 100, 20):
+    for sizes, count in ([8, 8, 1], 20), ([16, 16, 1], 100):
         ours, theirs = neuron.MLP(2, sizes, activation="relu", seed=0), micrograd.nn.MLP(2, sizes)
         for mine, other in zip(ours.parameters(), theirs.parameters()):
             other.data = mine.data
         points = [([random.random(), random.random()], random.random()) for _ in range(count)]
         name = f"`Value` graph, network 2-{'-'.join(map(str, sizes))}, {count} rows"
-        compare(name, partial(network, ours, points), partial(network, theirs, points), goal)
+        compare(name, partial(network, ours, points), partial(network, theirs, points))
 
     for tokens in 1, 8:
         rivals = blocks(neuron.Value, neuron.dot, tokens), blocks(Slim, sum_of_products, tokens)
-        compare(f"16-64-16 block on `dot`, {tokens} token(s)", *rivals, 4, peer="slim `Value`")
+        compare(f"16-64-16 block on `dot`, {tokens} token(s)", *rivals, peer="slim `Value`")
 
     held = []
     for value in engines:
@@ -100,4 +95,4 @@ def run() -> None:
         tracemalloc.stop()
         del graph
     sizes = f"{held[1]:.0f} B | {held[0]:.0f} B | {held[1] / held[0]:.1f}×"  # type: ignore[assignment]
-    print(f"| Memory of a graph, a row | micrograd | {sizes} | 4× |")
+    print(f"| Memory of a graph, a row | micrograd | {sizes} |")

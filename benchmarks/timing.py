@@ -40,10 +40,7 @@ def show(seconds: float) -> str:
     return f"{seconds / 1e-6:.3g} µs"
 
 
-def report(work: str, peer: str, ours: float, theirs: float, goal: float) -> None:
+def report(work: str, peer: str, ours: float, theirs: float) -> None:
     ratio = theirs / ours
-    verdict = f"{ratio:.2g}×" if ratio < 1 else f"{ratio:.1f}×"
-    verdict += "" if ratio >= goal else " (short)"
-    print(
-        f"| {work} | {peer} | {show(theirs)} | {show(ours)} | {verdict} | {goal:g}× |", flush=True
-    )
+    times = f"{ratio:.2g}×" if ratio < 1 else f"{ratio:.1f}×"
+    print(f"| {work} | {peer} | {show(theirs)} | {show(ours)} | {times} |", flush=True)

@@ -10,7 +10,7 @@ from neuron.engine.core import walk
 from neuron.engine.folding import fold
 from neuron.engine.functions import pos
 from neuron.engine.graph import Graph
-from neuron.engine.sharing import Sharing
+from neuron.engine.sharing import SharedNodes
 from neuron.engine.unknowns import Unknown
 from neuron.formula.parser import CONSTANTS, names_in, parse
 
@@ -94,7 +94,7 @@ class Answer:
 
 def _without_repeats(root: Value, graph: Graph) -> Value:
     """Each part, and so each kink, is needed only once."""
-    sharing = Sharing(graph.inner, make=lambda op, inputs: Unknown().follow(op, inputs))
+    sharing = SharedNodes(graph.inner, make=lambda op, inputs: Unknown().follow(op, inputs))
 
     def share(node: Value, op: Op, inputs: list[Value | float]) -> Value | float:
         return inputs[0] if op is pos else sharing.in_place_of(node, op, inputs)

@@ -10,7 +10,7 @@ from neuron.engine.core import Op, Value, add, mul
 Inputs = Sequence[Value | float]
 
 
-class Sharing:
+class SharedNodes:
     """It starts with the `nodes` that exist. `make(op, inputs)` builds one that does not."""
 
     def __init__(self, nodes: Iterable[Value], make: Callable[[Op, Inputs], Value]) -> None:

@@ -14,7 +14,7 @@ from neuron.engine.folding import fold
 from neuron.engine.graph import walk_all
 from neuron.engine.products import ONE, Product
 from neuron.engine.records import or_nan
-from neuron.engine.sharing import Sharing
+from neuron.engine.sharing import SharedNodes
 from neuron.engine.unknowns import Unknown
 from neuron.engine.zeros import Cuts
 
@@ -59,7 +59,7 @@ def _without_repeats(slopes: list[Value | float], old: list[Value]) -> list[Valu
     known = {node: node for node in old} | {node: node for node in nodes if node.op is None}
     if sum(node not in known for node in nodes) <= _SHORT:
         return slopes
-    sharing = Sharing(old, make=lambda op, inputs: op(*inputs))
+    sharing = SharedNodes(old, make=lambda op, inputs: op(*inputs))
     fold(nodes, known, sharing.in_place_of)
     return [known[each] if isinstance(each, Value) else each for each in slopes]
 
