@@ -155,7 +155,7 @@ function mark(event) {
   const isClose = (number) => Math.abs(number - answer) <= CLOSE * Math.abs(answer);
   if (readings.some(isRight)) return solve("Right.");
   let feedback = "Not yet.";
-  if (!readings.length) feedback = "Type a number, or arithmetic on numbers such as -1/4 or 2*exp(1).";
+  if (!readings.length) feedback = "Type a number, or arithmetic such as -1/4 or 2*exp(1).";
   else if (readings.some((number) => isRight(-number))) feedback = "Not yet: check the sign.";
   else if (readings.some(isClose)) feedback = "Close: give three significant digits.";
   get("feedback").textContent = feedback;

@@ -58,25 +58,29 @@ class Table:
         """The columns that hold numbers, typos or not."""
         return [name for name in self.names if self.columns[name].kind is Kind.NUMBERS]
 
+    def _column(self, name: str) -> Column:
+        """Two columns may share a name, as long as no one asks for their `numbers`."""
+        return self.columns[name if name in self.columns else self.find(name)]
+
     def kind(self, name: str) -> Kind:
-        return self.columns[self.find(name)].kind
+        return self._column(name).kind
 
     def unit(self, name: str) -> str:
         """Such as "kg", "%" or "$". It is "" for bare numbers and for text."""
-        column = self.columns[self.find(name)]
+        column = self._column(name)
         return column.numerals.unit if column.kind is Kind.NUMBERS else ""
 
     def readable(self, name: str) -> np.ndarray:
         """A column's numbers, with NaN for each cell that is missing, bad or text."""
-        return self.columns[self.find(name)].reading.values.copy()
+        return self._column(name).reading.values.copy()
 
     def is_unreadable(self, name: str) -> np.ndarray:
         """For each row, whether its cell is filled and yet gives no number."""
-        return self.columns[self.find(name)].reading.is_bad.copy()
+        return self._column(name).reading.is_bad.copy()
 
     def categories(self, name: str) -> tuple[np.ndarray, list[str]]:
         """Each row's index into a column's distinct cells, or -1 if missing, and those cells."""
-        return self.columns[self.find(name)].categories
+        return self._column(name).categories
 
     def numbers(self, names: Sequence[str]) -> np.ndarray:
         """One row for each data row and one column for each name; NaN marks a missing value."""

@@ -272,3 +272,14 @@ def test_none_is_a_category_except_among_true_and_false(run):
     text = "garage,lift,y / None,True,1 / Attached,False,2 / None,None,4 / Attached,True,3"
     assert fitted(run, text, "--features", "garage")["rows"] == 4
     assert fitted(run, text, "--features", "lift")["rows"] == 3
+
+
+def test_a_subtotal_that_is_out_of_date_is_refused(run):
+    status, _, err = run(f"shop,ads,sales / {NORTH} / N Total,11,62 / {SOUTH}")
+    assert (status, "Line 5 is labelled as a summary" in err) == (2, True)
+
+
+def test_columns_that_are_not_used_may_share_a_name(run):
+    text = "note,x,note,y / a,1,b,3 / c,2,d,5 / e,4,f,9"
+    assert fitted(run, text)["weights"] == approx({"x": 2})
+    assert run(text, "--features", "note")[0] == 2

@@ -35,7 +35,7 @@ def _scaling_formulas(study: Study, scaling: Scaling) -> list[str]:
         study.feature_names, scaling.study.feature_names, scaling.means, scaling.spreads
     ):
         feature = Value(0.0, raw)
-        centred = feature - mean if mean > 0 else feature + -mean if mean < 0 else feature
+        centred = feature + -mean if mean else feature  # which prints as x − 3, and not x − (−3)
         formulas.append(f"{scaled} = {SYMBOLS.write(centred / spread, SYMBOLS.symbol).text}")
     return formulas
 

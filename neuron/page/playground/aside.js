@@ -8,10 +8,12 @@ let shown = null; // the problem in the picture
 let isWaiting = false;
 let lastEdit = -Infinity;
 
+const numberFields = () => [...get("numbers").querySelectorAll("input")];
+
 function typedProblem() {
   const formula = get("formula").value;
-  const numbers = [...typedNumbers].filter(([name]) => formula.normalize("NFKC").includes(name.normalize("NFKC")));
-  return { formula, numbers: Object.fromEntries(numbers) };
+  const isUsed = ([name]) => formula.normalize("NFKC").includes(name.normalize("NFKC"));
+  return { formula, numbers: Object.fromEntries([...typedNumbers].filter(isUsed)) };
 }
 
 async function ask(what, request) {
@@ -54,10 +56,10 @@ function showDeck(deck) {
 }
 
 function showFields(numbers) {
-  const old = [...get("numbers").querySelectorAll("input")];
+  const old = numberFields();
   const isSame = old.length === numbers.length && old.every((e, i) => e.name === numbers[i][0]);
   if (!isSame) get("numbers").replaceChildren(...numbers.map(([name]) => fieldFor(name)));
-  get("numbers").querySelectorAll("input").forEach((field, index) => {
+  numberFields().forEach((field, index) => {
     if (field.value !== numbers[index][1]) field.value = numbers[index][1];
   });
 }
@@ -71,8 +73,8 @@ function fieldFor(name) {
 
 function showChoices(output, names) {
   const chosen = get("name").value;
-  const options = names.map((name) => new Option(`∂${output}/∂${name}`, name, false, name === chosen));
-  get("name").replaceChildren(...options);
+  const optionFor = (name) => new Option(`∂${output}/∂${name}`, name, false, name === chosen);
+  get("name").replaceChildren(...names.map(optionFor));
   get("verdict").textContent = "";
 }
 
@@ -92,7 +94,7 @@ function openAddress() {
 
 function onEdit(event) {
   if (event.target !== get("formula")) { // whoever changes one number expects the others to stay
-    for (const field of get("numbers").querySelectorAll("input")) typedNumbers.set(field.name, field.value);
+    for (const field of numberFields()) typedNumbers.set(field.name, field.value);
   }
   const isNewEdit = event.timeStamp - lastEdit > SAME_EDIT;
   lastEdit = event.timeStamp;

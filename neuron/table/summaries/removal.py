@@ -22,7 +22,7 @@ _ONE_MORE = 10  # what each further total must outweigh, since it was looked for
 _MOST_OF_A_TABLE = 0.75
 _MOST_COLUMNS = 12  # more would add no certainty
 _ALWAYS_READ = 20_000  # rows: to read more labels takes longer than to read the file
-_TOWERS = 100  # times
+_TOWERS = 100  # times nearly all the data
 _MOST_NOTES = 5
 
 Reasons = dict[int, str]  # by row
@@ -82,6 +82,14 @@ def judge(values: Array, looks: Array) -> tuple[Reasons, Reasons]:
                 reason = "stands with a summary of all the rows"
             (sure if is_sure else doubts).setdefault(int(rows[row]), reason)
 
+    _judge_by_label(values, looks, luck, sure, doubts)
+    return sure, {row: doubt for row, doubt in doubts.items() if row not in sure}
+
+
+def _judge_by_label(
+    values: Array, looks: Array, luck: Luck, sure: Reasons, doubts: Reasons
+) -> None:
+    """Add the rows that are called Total or the like, although their numbers prove little."""
     start = len(looks)
     while start > 1 and (start - 1 in sure or looks[start - 1] == Look.NAMED):
         start -= 1
@@ -90,7 +98,12 @@ def judge(values: Array, looks: Array) -> tuple[Reasons, Reasons]:
             sure[row] = "is labelled as a summary"
         else:
             doubts[row] = "is labelled as a summary, though its numbers are not one"
-    return sure, {row: doubt for row, doubt in doubts.items() if row not in sure}
+    # A subtotal that is out of date matches nothing, but still has its label and its size.
+    worded = np.flatnonzero(looks >= Look.WORDED)
+    if 0 < len(worded) < len(looks):
+        largest = np.fmax.reduce(abs(values[looks < Look.WORDED]))
+        for row in worded[(abs(values[worded]) > largest).all(axis=1)].tolist():
+            doubts.setdefault(row, "is labelled as a summary, and is larger than any other row")
 
 
 def _fits_its_name(values: Array, start: int, row: int, luck: Luck) -> bool:
