@@ -14,7 +14,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from neuron.check.noise import has_kink
-from neuron.check.points import scattered_points
+from neuron.check.points import points_of_any_size, scattered_points
 from neuron.check.probing import Numbers, arrows_at, inputs_of, run_forward
 from neuron.check.switches import can_switch, switches
 from neuron.engine import Value
@@ -61,6 +61,8 @@ def points_beside_kinks(
     """Points like `start` at which `root` has a value. `nodes` are in forward order."""
     with contextlib.suppress(_OutOfWorkError):
         yield from _Walk(nodes, root, start, moving).points()
+    with contextlib.suppress(_OutOfWorkError):
+        yield from _Walk(nodes, root, start, moving).points_by_chance()
 
 
 class _Walk:
@@ -86,6 +88,16 @@ class _Walk:
                 while place < len(self._switches(node, self._run(below, self._here))):
                     yield from self._cross(_Switch(node, place), below, side)
                     place += 1  # the count may change on the way, as an `elif` is reached
+
+    def points_by_chance(self) -> Iterator[Numbers]:
+        """A region that takes several switches at once may be easier to hit than to walk to."""
+        kinks = [node for node in self._switching if has_kink(node.op)]
+        for point in points_of_any_size(self._start, self._moving) if kinks else []:
+            numbers = self._run(self._nodes, point)
+            region = tuple(gap > 0 for node in kinks for gap in self._switches(node, numbers))
+            if math.isfinite(numbers[self._root]) and region not in self._regions_seen:
+                self._regions_seen.add(region)
+                yield point
 
     def _cross(self, switch: _Switch, below: list[Value], side: int) -> Iterator[Numbers]:
         """Look at both sides of a switch, and go on from one."""

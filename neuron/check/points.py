@@ -12,6 +12,7 @@ from neuron.engine import Value
 
 _NEARBY, _NEAR_ZERO = 0.3, 2.0  # a share of the number itself, and a plain distance
 _POWERS_OF_TEN = -3, 5  # a term that is too small to see at 1 shows somewhere in this range
+_FAR_POWERS = -2, 8
 _PATIENCE = 24  # points, after which a narrow domain is the likely reason for wanting more
 
 
@@ -26,6 +27,14 @@ def scattered_points(start: Numbers, moving: Sequence[Value]) -> Iterator[Number
         yield start | {leaf: float(f"{move(start[leaf], dice):.4g}") for leaf in chosen}
 
 
+def points_of_any_size(start: Numbers, moving: Sequence[Value]) -> Iterator[Numbers]:
+    """Without end. Each leaf is near 0 or far out, whatever the others are."""
+    dice = random.Random(0)
+    while True:
+        moves = {leaf: dice.choice([_near_zero, _far_out]) for leaf in moving}
+        yield start | {leaf: float(f"{move(0.0, dice):.4g}") for leaf, move in moves.items()}
+
+
 def _nearby(number: float, dice: random.Random) -> float:
     return number + (abs(number) or 1.0) * dice.uniform(-_NEARBY, _NEARBY)
 
@@ -36,6 +45,10 @@ def _of_its_size(number: float, dice: random.Random) -> float:
 
 def _near_zero(number: float, dice: random.Random) -> float:
     return dice.uniform(-_NEAR_ZERO, _NEAR_ZERO)
+
+
+def _far_out(number: float, dice: random.Random) -> float:
+    return dice.choice([1, -1]) * math.pow(10, dice.uniform(*_FAR_POWERS))
 
 
 def _of_any_size(number: float, dice: random.Random) -> float:

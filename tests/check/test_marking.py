@@ -239,3 +239,8 @@ def test_a_verdict_on_a_number_speaks_of_digits():
 def test_a_comma_is_read_as_in_the_quiz(answer):
     assert mark_text(graph_of("-6135*x", x=1), "x", answer)
     assert bool(mark_text(graph_of("-6.135*x", x=1), "x", answer)) == answer.endswith("135")
+
+
+def test_a_region_behind_several_kinks_at_once_is_tried():
+    formula = "max(3*sqrt(w), 2*max(5000, min(x - w, x + y*x + 40)))"
+    assert not mark_text(graph_of(formula, w=1.1, x=0.4, y=-1.3), "x", "0*x")
