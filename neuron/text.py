@@ -100,6 +100,11 @@ def number(value: float, exact: bool = False, digits: int = DIGITS) -> str:
     return text.replace("-", "−")
 
 
+def significant(value: float, digits: int) -> float:
+    """`value` rounded to that many significant digits."""
+    return float(f"{value:.{digits}g}")
+
+
 def printable(text: object) -> str:
     """`text` with each control character spelled out, as in `\\n`."""
     return _UNPRINTABLE.sub(lambda found: ascii(found[0]).strip("'"), str(text))

@@ -10,6 +10,7 @@ from neuron.engine.core import add, div, mul, neg, power, sub
 from neuron.engine.functions import exp, pos, sigmoid, sqrt, tan, tanh
 from neuron.engine.graph import Graph
 from neuron.engine.many import from_log_probability, weighted_sum
+from neuron.text import significant
 
 DIGITS = 3
 _ARITHMETIC = add, sub, mul, div, neg, pos, power, weighted_sum
@@ -20,7 +21,7 @@ Arrows = dict[Value, list[tuple[Value, float]]]
 
 
 def rounded(number: float) -> float:
-    return float(f"{number:.{DIGITS}g}")
+    return significant(number, DIGITS)
 
 
 def workings(graph: Graph, exact: Numbers) -> Iterator[Numbers]:

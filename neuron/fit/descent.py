@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from neuron.data import Array
+from neuron.engine import NumericalError
 from neuron.fit.objective import Objective, Point
 
 Cost = Callable[[Array], Array]  # from the parameters to the cost, followed by its gradient
@@ -50,3 +51,14 @@ def steepest_curvature(objective: Objective, theta: Array) -> float:
         changes.append(change)
     curvatures = np.linalg.eigvalsh(directions @ np.transpose(changes))
     return float(max(curvatures, key=abs))
+
+
+def stable_rate(objective: Objective, theta: Array, momentum: float = 0.0) -> float | None:
+    """It is known where the cost is quadratic, and so curved alike everywhere."""
+    if objective.replay.degree > 2:
+        return None
+    try:
+        steepest = steepest_curvature(objective, theta)
+    except NumericalError:
+        return None
+    return 2 * (1 + momentum) / steepest if steepest > 0 else None

@@ -13,7 +13,7 @@ from neuron.engine import NumericalError
 from neuron.fit import diagnosis
 from neuron.fit.automatic import lowest_near
 from neuron.fit.conditioning import Whitening, shrunk
-from neuron.fit.descent import Update, descent, steepest_curvature
+from neuron.fit.descent import Update, descent, stable_rate
 from neuron.fit.history import DivergenceError, History
 from neuron.fit.objective import Objective
 from neuron.fit.optimizers import SGD, Optimizer
@@ -48,16 +48,11 @@ class Textbook:
         self._is_unstable = self._limit is not None and optimizer.lr > self._limit
 
     def _stable_rate(self) -> float | None:
-        """It is known where the cost is quadratic, and so curved alike everywhere."""
         objective, optimizer = self._objective, self._optimizer
         is_whole = len(self._moved) == len(objective.start) and not self._batch_size
-        if type(optimizer) is not SGD or not is_whole or objective.replay.degree > 2:
+        if type(optimizer) is not SGD or not is_whole:
             return None
-        try:
-            steepest = steepest_curvature(objective, objective.start)
-        except NumericalError:
-            return None
-        return 2 * (1 + optimizer.momentum) / steepest if steepest > 0 else None
+        return stable_rate(objective, objective.start, optimizer.momentum)
 
     def fit(self, seed: Seed, validation: Objective | None) -> History:
         objective, state = self._objective, dict(vars(self._optimizer))

@@ -15,7 +15,7 @@ from neuron.explain.boxes import Box, Link
 from neuron.explain.outline import Outline
 from neuron.explain.steps import Step
 from neuron.formula.notation import Notation
-from neuron.text import DIGITS, MOST_DIGITS
+from neuron.text import DIGITS, MOST_DIGITS, significant
 
 Json = dict[str, Any]
 _CLOSE = 1e-4  # as a share of the answer: well within three digits
@@ -69,7 +69,7 @@ class Questions:
 
     def _paths(self, box: Box) -> str:
         shares = self._outline.shares(box)
-        digits = _enough_digits(box.gradient, lambda n: sum(_rounded(s, n) for s in shares))
+        digits = _enough_digits(box.gradient, lambda n: sum(significant(s, n) for s in shares))
         numbers = [Notation(digits=digits).number(share).text for share in shares]
         if box.elsewhere is not None:
             numbers[-1] += f" (from {self._outline.rest})"
@@ -87,11 +87,7 @@ def _factor_at(link: Link, digits: int) -> float:
     assert link.target.formula is not None
     graph = Graph(link.target.formula)
     try:
-        copies = graph.rebuild({leaf: _rounded(leaf.data, digits) for leaf in graph.leaves})
+        copies = graph.rebuild({leaf: significant(leaf.data, digits) for leaf in graph.leaves})
         return Graph(copies[graph.root]).gradients[copies[link.stand_in]]
     except NumericalError:  # rounded, they lie outside the domain
         return math.nan
-
-
-def _rounded(number: float, digits: int) -> float:
-    return float(f"{number:.{digits}g}")

@@ -10,7 +10,7 @@ from neuron.data import Array
 from neuron.plot.figures import label_axes
 from neuron.plot.goal import Goal
 from neuron.plot.study import Study
-from neuron.text import number
+from neuron.text import number, significant
 
 MOST_PARAMETERS = 2
 
@@ -85,8 +85,7 @@ def _contour_grid(steps: Array, best: Array) -> tuple[Array, Array]:
 
 
 def _contour_label(cost: float) -> str:
-    rounded = float(f"{cost:.3g}")
-    return f"J = {number(rounded)}"
+    return f"J = {number(significant(cost, 3))}"
 
 
 def draw_tangent(axes: Axes, study: Study, theta: Array) -> None:

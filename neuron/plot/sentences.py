@@ -6,11 +6,11 @@ import math
 
 from neuron.data import Array
 from neuron.engine import NumericalError
-from neuron.fit.descent import steepest_curvature
+from neuron.fit.descent import stable_rate, steepest_curvature
 from neuron.plot.goal import Goal
 from neuron.plot.study import Study
 from neuron.plot.trial import Trial
-from neuron.text import DIGITS, number
+from neuron.text import DIGITS, number, significant
 
 _ROUNDING = 1e-9  # as a share of a rate or of a cost
 _CRAWL = 0.2  # of what is left of the cost, taken off by one step
@@ -44,7 +44,7 @@ def why_it_works(trial: Trial, goal: Goal) -> str:
 def why_it_fails(trial: Trial, goal: Goal) -> str:
     if trial.steps == 0:
         return "The very first step is so long that J goes off any scale, or has no value there."
-    limit = _stable_limit(goal.study)
+    limit = stable_rate(goal.study.cost, goal.study.start) or math.inf
     if math.isclose(trial.rate, limit, rel_tol=_ROUNDING):
         return "Each step jumps across the valley to the same height, so it never settles."
     if trial.rate > limit and not trial.is_steady:
@@ -67,12 +67,6 @@ def why_it_fails(trial: Trial, goal: Goal) -> str:
             f"{overshoots:,} of {total}."
         )
     return "The steps are so long that they miss the way down which a smaller rate finds."
-
-
-def _stable_limit(study: Study) -> float:
-    """It is known where the cost is quadratic, and so curved alike everywhere."""
-    steepest = _steepest(study, study.start) if study.cost.replay.degree <= 2 else 0
-    return 2 / steepest if steepest > 0 else math.inf
 
 
 def _steepest(study: Study, theta: Array) -> float:
@@ -127,7 +121,7 @@ def _why_not_there(trial: Trial, goal: Goal, lowest: float) -> str:
     narrowness = _narrowness(trial, goal)
     is_crawling = trial.costs[-2] - trial.costs[-1] < _CRAWL * (trial.costs[-1] - lowest)
     if is_crawling and max(_NARROW, trial.steps) < narrowness < math.inf:
-        times = number(float(f"{narrowness:.1g}"), digits=2)
+        times = number(significant(narrowness, 1), digits=2)
         return (
             f"It has not arrived: J is about {times} times as curved across its valley as toward "
             "the lowest point, and a rate that is safe on the walls crawls along the floor."

@@ -14,7 +14,7 @@ from neuron.page.lesson.graphs import Graphs
 from neuron.page.lesson.sheets import Placed
 from neuron.page.questions import Json
 from neuron.plot.rates import Run
-from neuron.text import number
+from neuron.text import number, significant
 
 MOST_LISTED = 60  # parameters, in the table
 _MOST_IN_A_CAPTION = 2
@@ -26,7 +26,7 @@ def steps_to_show(run: Run, worked: int) -> list[int]:
     last = len(run.history.costs) - 1
     worked = min(worked, last)
     leaps = np.geomspace(max(worked, 1), max(last, 1), _LEAPS + 1)
-    round_leaps = [min(int(float(f"{step:.1g}")), last) for step in leaps]
+    round_leaps = [min(int(significant(step, 1)), last) for step in leaps]
     return sorted({*range(worked + 1), *round_leaps, last})
 
 
