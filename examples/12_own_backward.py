@@ -105,3 +105,4 @@ print("Exercise 3:", mark(network.cost([0.5, -2], [3, 1])))
 
 # %% [markdown]
 # When all three agree, read `gradients`, at the end of `neuron/engine/core.py`. It is your loop.
+# Its `walk` gets the order more simply: a node is always made after its inputs, so it sorts by age.

@@ -90,6 +90,8 @@ def number(value: float, exact: bool = False, digits: int = DIGITS) -> str:
     value = value + 0.0  # makes an int a float, and -0.0 plain 0.0
     if math.isnan(value):
         return "undefined"
+    if math.isinf(value):
+        return "∞" if value > 0 else "−∞"
     if exact:
         text = repr(value).removesuffix(".0")
     elif 10 ** (digits - 1) <= abs(value) < 10 ** (digits + _DIGITS_BEYOND):

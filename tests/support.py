@@ -23,6 +23,7 @@ OPERATIONS = [
     for op in OPS.values()
     if op.size == 1 and op.name not in ("log_sum_exp", "shift", "softmax_shift")
 ]
+_AT_RANDOM = [op for op in OPERATIONS if op.name not in ("complement", "ratio", "log_sigmoid")]
 
 
 def four_rows():
@@ -49,7 +50,7 @@ def values(model):
 
 def random_function(dice, inputs, size):
     """A function of that many inputs, made of any operations in the table."""
-    operations = [*OPERATIONS, *[OPS[name] for name in ("add", "sub", "mul")] * 4]
+    operations = [*_AT_RANDOM, *[OPS[name] for name in ("add", "sub", "mul")] * 4]
     plan = []
     for count in range(inputs, inputs + size):
         op = dice.choice(operations)

@@ -1,7 +1,9 @@
 import ast
+import graphlib
 import subprocess
 import sys
 
+import pytest
 from support import ROOT
 
 import neuron
@@ -35,6 +37,36 @@ def test_imports_point_down_only():
                 if first == "neuron":
                     other = rest[0] if rest else "page"  # the public names reach that far up
                     assert other == own or level[other] < level[own], (path, other)
+
+
+def imports_of(path):
+    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+        if isinstance(node, ast.ImportFrom):
+            yield from (node.module, *(f"{node.module}.{alias.name}" for alias in node.names))
+        elif isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+
+
+@pytest.mark.parametrize("folder", ["engine", "batch"])
+def test_no_files_import_each_other_in_a_circle(folder):
+    paths = {*(ROOT / "neuron" / folder).rglob("*.py")}
+    names = {".".join(path.relative_to(ROOT).with_suffix("").parts): path for path in paths}
+    graph = {name: names.keys() & imports_of(path) for name, path in names.items()}
+    assert len([*graphlib.TopologicalSorter(graph).static_order()]) == len(paths)
+
+
+def test_the_engine_needs_only_the_standard_library():
+    code = """
+import sys
+before = set(sys.modules)
+from neuron import Value, dot, grad, softmax
+w = Value(2)
+J = softmax([dot([w], [3]).tanh(), 0])[0].log()
+J.backward()
+grad(J, [w])
+print(*{name.partition(".")[0] for name in set(sys.modules) - before} - sys.stdlib_module_names)
+"""
+    assert subprocess.check_output([sys.executable, "-c", code], cwd=ROOT).split() == [b"neuron"]
 
 
 def test_training_loads_nothing_heavy():

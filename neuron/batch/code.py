@@ -14,22 +14,25 @@ from typing import NamedTuple
 
 import numpy as np
 
-from neuron.batch.planning import BLOCK, Mean, OneByOne, Plan, Ref, Step, is_per_row
+from neuron.batch.planning import BLOCK, Mean, Plan, Ref, Step, is_per_row
 from neuron.data import Array
 from neuron.engine.many import dot_parts
 from neuron.engine.records import Function
 
 _CLAMPS = np.maximum, np.minimum
 _DENSE_ENOUGH = 1 / 4  # of a matrix product's cells must be wanted, or single dots are quicker
-_CACHE_LINE = 64  # bytes
+_RETURN_IF_FINITE = "return out if np.isfinite(out).all() else None"
 
 
-def _aligned(shape: list[int], dtype: np.dtype[np.floating]) -> Array:
-    """An empty array that starts on a cache line, so that no vector is written across two."""
-    size = math.prod(shape) * dtype.itemsize
-    memory = np.empty(size + _CACHE_LINE, np.uint8)
-    start = -memory.ctypes.data % _CACHE_LINE
-    return memory[start : start + size].view(dtype).reshape(shape)
+def _product(left: Array, right: Array, out: Array | None = None) -> Array:
+    """Some processors flag a fault in a matrix product of finite numbers: go by the result."""
+    try:
+        return np.matmul(left, right, out)
+    except FloatingPointError:
+        with np.errstate(all="ignore"):
+            if np.isfinite(result := np.matmul(left, right, out)).all():
+                return result
+        raise
 
 
 class _Buffer(NamedTuple):
@@ -60,11 +63,7 @@ class Code:
     """`source`, and the `constants` that it reads. Neither holds any text of a user's."""
 
     def __init__(self, plan: Plan, mean: bool) -> None:
-        self.constants: dict[str, object] = {
-            "np": np,
-            "isfinite": math.isfinite,
-            "aligned": _aligned,
-        }
+        self.constants: dict[str, object] = {"np": np, "isfinite": math.isfinite}
         self._parameters = _Buffer("P", len(plan.parameters), per_row=False)
         self._columns = _Buffer("X", len(plan.columns), per_row=True)
         self._places = {plan.ones: _Place(_Buffer("ones", None, per_row=True), 0)}
@@ -76,7 +75,6 @@ class Code:
         self._views: dict[str, str] = {}  # names for parts of buffers: made once, not at each run
         self._filled = {1.0: "ones"}  # names for whole columns of one number
         self._has_blocks = self._needs_table = False
-        self.largest_product = 0  # of two matrices, as multiplications for each row of data
 
         means = [*map(plan.as_mean, plan.outputs)] if mean else []
         for group in plan.groups([ref for each in means for ref in each] or plan.outputs):
@@ -93,10 +91,6 @@ class Code:
     def tallest_block(self) -> int:
         filled = [line.fills for line in self._lines if line.fills and line.fills.per_row]
         return max([buffer.height or 1 for buffer in filled], default=1)
-
-    @property
-    def calls_a_users_op(self) -> bool:
-        return any(isinstance(each, OneByOne) for each in self.constants.values())
 
     def _put(self, steps: Sequence[Step], buffer: _Buffer) -> None:
         self._places |= {step: _Place(buffer, row) for row, step in enumerate(steps)}
@@ -185,22 +179,16 @@ class Code:
         matrix = self._stack([each[column] for each in weights for column in columns])
         if len(group) > 1:
             matrix += f".reshape({len(group)}, -1)"
-        if group[0].per_row:
-            self.largest_product = max(self.largest_product, len(group) * len(columns))
-        self._write_call(group, np.matmul, matrix, self._stack(columns))
+        self._write_call(group, _product, matrix, self._stack(columns))
 
     def _place_or_first(self, ref: Ref) -> _Place:
         return self._places[ref] if isinstance(ref, Step) else _Place(self._parameters, 0)
-
-    def _write_return(self, total: str) -> None:
-        """`total` is code for the sum of 0 times each output: NaN, unless all are finite."""
-        self._write(f"return out if isfinite({total}) else None")
 
     def _write_rows(self, outputs: list[Ref]) -> None:
         self._write(f"out = np.empty([{len(outputs)}, n], dtype)")
         for index, output in enumerate(outputs):
             self._write(f"out[{index}] = {self._one(output)}")
-        self._write_return(f"{self._constant(np.zeros(len(outputs)))}.dot(out).sum()")
+        self._write(_RETURN_IF_FINITE)
 
     def _write_list_of_means(self, means: list[Mean]) -> None:
         """On a few numbers, Python's own arithmetic is far quicker than NumPy's."""
@@ -210,7 +198,7 @@ class Code:
         self._write("s = S.tolist()")
         scaled = [f"s[{index}] * {self._scale(mean)} / m" for index, mean in enumerate(means)]
         self._write(f"out = [{', '.join(scaled)}]")
-        self._write_return("0.0 * sum(out)")
+        self._write("return out if isfinite(sum(out)) else None")
 
     def _write_array_of_means(self, means: list[Mean]) -> None:
         self._write(f"out = np.empty({len(means)}, dtype)")
@@ -228,7 +216,7 @@ class Code:
                 for index, mean in group.items():
                     total = f"{self._one(mean.left)}.dot({self._one(mean.right)})"
                     self._write(f"out[{index}] = {total} * {self._scale(mean)} / m")
-        self._write_return(f"{self._constant(np.zeros(len(means)))}.dot(out)")
+        self._write(_RETURN_IF_FINITE)
 
     def _write_block_of_means(
         self, group: dict[int, Mean], lefts: list[Step], rights: list[Step]
@@ -237,9 +225,8 @@ class Code:
         row = {step: index for index, step in enumerate(lefts)}
         column = {step: index for index, step in enumerate(rights)}
         cells = [row[mean.left] * len(rights) + column[mean.right] for mean in group.values()]
-        product = f"{self._one_or_stack(lefts)} @ {self._one_or_stack(rights)}.T"
-        self.largest_product = max(self.largest_product, len(lefts) * len(rights))
-        sums = f"({product}).take({self._constant(cells)})"
+        product = f"{self._one_or_stack(lefts)}, {self._one_or_stack(rights)}.T"
+        sums = f"{self._constant(_product)}({product}).take({self._constant(cells)})"
         scales = self._one_or_stack([mean.scale for mean in group.values()])
         self._write(f"out[{self._constant([*group])}] = {sums} * ({scales} / m)")
 
@@ -269,6 +256,6 @@ class Code:
                     spare[buffer.shape].append(buffer.name)
             if line.fills:
                 free = spare[line.fills.shape]
-                memory = free.pop() if free else f"aligned({line.fills.shape}, dtype)"
+                memory = free.pop() if free else f"np.empty({line.fills.shape}, dtype)"
                 setup.append(f"{line.fills.name} = {memory}")
         return setup

@@ -10,24 +10,27 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy import add, divide, matmul, multiply, negative, positive, power, subtract
+from numpy.lib.introspect import opt_func_info
 from numpy.lib.mixins import NDArrayOperatorsMixin
 
 from neuron.batch.program import Program
-from neuron.batch.substitutes import SUBSTITUTES
 from neuron.data import Array
 from neuron.engine import Op, Value
-from neuron.engine.folding import fold
-from neuron.engine.graph import count_uses, walk_all
+from neuron.engine.graph import count_uses, find_sums, fold, values_among
 from neuron.engine.many import dot_parts, weighted_sum
 from neuron.engine.records import Function
-from neuron.engine.sums import find_sums
 
 BLOCK = 4  # fewer like steps than this are quicker one by one
 _LONG_SUM = 8  # single numbers: so are fewer additions than this
+# Without AVX-512, NumPy's log1p takes twice as long as its log.
+_LOG1P_IS_SLOW = all(
+    loop["current"].startswith("baseline")
+    for loop in opt_func_info("^log1p$", "float64").get("log1p", {}).values()
+)
 
 
 @dataclass(eq=False, slots=True)
@@ -88,6 +91,12 @@ class _Spy(NDArrayOperatorsMixin):
         return _Spy(self.plan, self.plan.call(ufunc, *refs))
 
 
+def _log1p(x: Any) -> Any:  # noqa: ANN401 - a column, or a spy for one
+    rounded = 1 + x
+    lost = x - (rounded - 1)  # in that rounding: for a tiny x, all of it
+    return np.log(rounded) + lost / rounded
+
+
 class Plan:
     """The steps that lead from the `parameters` and `columns` to the `outputs`."""
 
@@ -99,9 +108,9 @@ class Plan:
         # In a model large enough to have blocks, even a short sum gains by joining one.
         self._shortest_sum = 2 if len(self.parameters) > 2 * BLOCK else BLOCK
 
-        nodes = walk_all(program.outputs)
+        nodes = program.nodes
         self._uses = count_uses(nodes)
-        self._uses.update(each for each in program.outputs if isinstance(each, Value))
+        self._uses.update(values_among(program.outputs))
         self._sums = {found.totals[0]: found.terms for found in find_sums(nodes, self._uses)}
         leaves = zip(program.parameters + program.columns, self.parameters + self.columns)
         self._refs: dict[Value, Ref] = dict(leaves)
@@ -126,8 +135,8 @@ class Plan:
         if function is power and isinstance(inputs[1], float) and inputs[1] in (2, 3, 4):
             lower = self.call(power, inputs[0], inputs[1] - 1)
             return self.call(multiply, lower, inputs[0])  # products are far quicker than pow
-        if function in SUBSTITUTES:
-            return self._follow(SUBSTITUTES[function], inputs)
+        if function is np.log1p and _LOG1P_IS_SLOW:
+            return _log1p(_Spy(self, inputs[0])).ref
         key = function, *inputs
         if key not in self._steps:
             self._steps[key] = Step(function, inputs, any(map(is_per_row, inputs)))
@@ -139,13 +148,7 @@ class Plan:
             return total
         if op.array is None:
             return self.call(OneByOne(op), *inputs)
-        if isinstance(op.array, np.ufunc):
-            return self.call(op.array, *inputs)
-        return self._follow(op.array, inputs)
-
-    def _follow(self, function: Function, inputs: Sequence[Ref]) -> Ref:
-        """Make a step of each NumPy call that `function` makes."""
-        spy: _Spy = function(*[_Spy(self, each) for each in inputs])
+        spy: _Spy = op.array(*[_Spy(self, each) for each in inputs], lib=np)
         return spy.ref
 
     def _terms(self, node: Value, inputs: list[Ref]) -> list[_Term]:

@@ -6,10 +6,9 @@ import math
 from collections.abc import Collection
 from typing import NamedTuple
 
-from neuron.engine.core import Op, Value, add, div, mul, neg, power, sub
-from neuron.engine.folding import fold
+from neuron.engine.core import Op, Value, add, div, mul, neg, power, sub, walk
 from neuron.engine.functions import pos
-from neuron.engine.graph import sources, walk_all
+from neuron.engine.graph import fold, sources, values_among
 from neuron.engine.many import dot_parts, weighted_sum
 from neuron.engine.symbolic import differentiate
 
@@ -21,6 +20,10 @@ class Program(NamedTuple):
     columns: list[Value]
     outputs: list[Value | float]
 
+    @property
+    def nodes(self) -> list[Value]:
+        return walk(*values_among(self.outputs))
+
     def with_slopes(self) -> Program:
         """The one output, followed by its derivative for each parameter."""
         (output,) = self.outputs
@@ -31,7 +34,7 @@ class Program(NamedTuple):
     def degrees(self, variables: Collection[Value]) -> dict[Value, int]:
         """Each node's degree as a polynomial in `variables`. It is 0 if it has none of them."""
         leaves = dict.fromkeys(self.parameters + self.columns, 0) | dict.fromkeys(variables, 1)
-        return fold(walk_all(self.outputs), leaves, _degree)
+        return fold(self.nodes, leaves, _degree)
 
     def degree(self, variables: Collection[Value]) -> float:
         """The outputs' highest degree as polynomials in `variables`, or infinity."""
@@ -41,8 +44,8 @@ class Program(NamedTuple):
 
     def unguarded_columns(self) -> list[int]:
         """The columns where a NaN or infinity could go unnoticed, as in tanh(x) or 1 / x."""
-        spoils = {each for each in self.outputs if isinstance(each, Value)}
-        for node in reversed(walk_all(self.outputs)):
+        spoils = set(values_among(self.outputs))
+        for node in reversed(self.nodes):
             if node not in spoils:
                 continue
             if node.op in (add, sub, mul, neg, weighted_sum):

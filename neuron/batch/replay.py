@@ -2,32 +2,70 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from enum import Enum
-from functools import cached_property, lru_cache
+from collections.abc import Iterator, Sequence
+from contextvars import copy_context
+from functools import cached_property, lru_cache, partial
 
 import numpy as np
 
-from neuron.batch.kernel import Columns, Kernel, Numbers
+from neuron.batch.code import Code
+from neuron.batch.planning import Plan
 from neuron.batch.program import Program
 from neuron.batch.rewriting import residuals_of, with_rounded_kinks
 from neuron.data import Array
 from neuron.engine import NumericalError, Op, Value
-from neuron.engine.core import gradients
-from neuron.engine.faults import all_finite
 from neuron.engine.functions import sigmoid
+from neuron.engine.graph import Graph
 from neuron.engine.many import logits_behind
 from neuron.engine.reals import finite
-from neuron.engine.tape import Tape, record
-from neuron.engine.unknowns import unknowns
+from neuron.engine.records import Function
+from neuron.engine.tracing import Tape, record, unknowns
 
+Columns = Array | Sequence[Array]  # a list of columns, or an array with one in each row
+Numbers = Array | Sequence[float]
+
+_CACHED_NUMBERS = 40_000  # a buffer of this size stays in the processor's cache
+_FEWEST_ROWS = 256  # in a chunk
+LONGEST_DOT = 10_000  # OpenBLAS would split a longer one, and its sum would depend on the cores
+_SIZES_KEPT = 4  # buffers are kept for this many lengths of chunk
 _WORTH_COMPILING = 32  # rows: the engine does fewer than this sooner than new code is written
 
 
-class Task(Enum):
-    ROWS = "each output in each row"
-    SLOPES = "the output and its gradient in each row"
-    MEAN = "the mean of those"
+class Kernel:
+    """A program, compiled. Print `code.source` to see how."""
+
+    def __init__(self, program: Program, slopes: bool, mean: bool) -> None:
+        self.slopes, self.mean = slopes, mean
+        self.code = code = Code(Plan(program), mean)
+        self.chunk_rows = max(_FEWEST_ROWS, min(LONGEST_DOT, _CACHED_NUMBERS // code.tallest_block))
+        self._compiled = compile(code.source, "<kernel>", "exec")
+        self._idle: dict[tuple[int, object], list[Function]] = {}  # code with buffers, by size
+
+    def _bind(self, rows: int, dtype: object) -> Function:
+        """The code, with buffers of its own."""
+        scope = self.code.constants | {"n": rows, "dtype": dtype}
+        exec(self._compiled, scope)
+        # Entering errstate costs as much as two operations, so keep a context that is in it.
+        with np.errstate(all="raise", under="ignore"):
+            return partial(copy_context().run, scope.pop("run"))  # type: ignore[arg-type]
+
+    def run(self, parameters: Numbers, chunk: Columns, count: int) -> Numbers | None:
+        """Each output in each row or, for a mean, its sum over `count`. None if NumPy failed."""
+        size = len(chunk[0]), chunk[0].dtype
+        if (idle := self._idle.get(size)) is None:
+            if len(self._idle) >= _SIZES_KEPT:
+                self._idle.clear()
+            idle = self._idle[size] = []
+        try:
+            code = idle.pop()  # no two threads may use the same buffers
+        except IndexError:
+            code = self._bind(*size)
+        try:
+            return code(parameters, chunk, count)  # type: ignore[no-any-return]
+        except ArithmeticError:
+            return None
+        finally:
+            idle.append(code)
 
 
 @lru_cache(maxsize=32)
@@ -44,6 +82,7 @@ class Replay:
     def __init__(self, tape: Tape, n_parameters: int, n_columns: int, zeros: frozenset[int]):
         self.tape, self.sizes, self._zeros = tape, (n_parameters, n_columns), zeros
         self.n_outputs = len(tape.outputs)
+        self._kernels: dict[tuple[bool, bool], Kernel] = {}
         self._single: dict[int, Replay] = {}
 
     @cached_property
@@ -120,114 +159,90 @@ class Replay:
         program = with_rounded_kinks(self.tape, *self.sizes)
         return self._of(program), len(program.parameters) - self.sizes[0]
 
-    def rows(self, parameters: Numbers, columns: Columns) -> Array:
-        """Each output in each row, with shape (outputs, rows)."""
-        return self._gather(Task.ROWS, self.n_outputs, parameters, columns)
+    def rows(self, parameters: Numbers, columns: Columns, slopes: bool = False) -> Array:
+        """Each output in each row, with shape (outputs, rows).
 
-    def slopes(self, parameters: Numbers, columns: Columns) -> Array:
-        """The one output and then its derivative for each parameter, each in every row."""
-        return self._gather(Task.SLOPES, 1 + len(parameters), parameters, columns)
-
-    def mean_and_grad(self, parameters: Numbers, columns: Columns) -> Array:
-        """The mean of the one output, followed by its gradient for each parameter."""
-        return np.asarray(self.means(parameters, columns))
+        With `slopes`, the one output and then its derivative for each parameter.
+        """
+        kernel = self._kernel(slopes, mean=False)
+        out = np.empty((1 + len(parameters) if slopes else self.n_outputs, len(columns[0])))
+        for rows, part in self._parts(kernel, parameters, columns):
+            out[:, rows] = part
+        return out
 
     def means(self, parameters: Numbers, columns: Columns) -> Numbers:
-        """The same as it comes, in a list or an array."""
-        kernel, count = self._mean_kernel, len(columns[0])
+        """The mean of the one output, followed by its gradient for each parameter."""
+        kernel, count = self._kernel(slopes=True, mean=True), len(columns[0])
         if count <= kernel.chunk_rows:  # a short cut, for where a microsecond counts
             mean = kernel.run(parameters, columns, count)
             if mean is not None:
                 return mean
-        parts = [part for _, part in self._chunks(Task.MEAN, parameters, columns)]
-        return np.asarray(np.array(parts).sum(axis=0))
+        parts = np.array([part for _, part in self._parts(kernel, parameters, columns)])
+        return np.asarray(parts.sum(axis=0))
 
     @cached_property
-    def _row_kernel(self) -> Kernel:
-        return Kernel(self._program, mean=False)
+    def _is_built_in(self) -> bool:
+        """A user's operation may read something that changes, so no result of one is kept."""
+        return all(step[0].array for step in self.tape.steps if isinstance(step, tuple))
 
-    @cached_property
-    def _slope_kernel(self) -> Kernel:
-        return Kernel(self._with_slopes, mean=False)
+    def _kernel(self, slopes: bool, mean: bool) -> Kernel:
+        if (slopes, mean) not in self._kernels:
+            program = self._with_slopes if slopes else self._program
+            self._kernels[slopes, mean] = Kernel(program, slopes, mean)
+        return self._kernels[slopes, mean]
 
-    @cached_property
-    def _mean_kernel(self) -> Kernel:
-        return Kernel(self._with_slopes, mean=True)
-
-    def _kernel(self, task: Task) -> Kernel:
-        if task is Task.ROWS:
-            return self._row_kernel
-        return self._slope_kernel if task is Task.SLOPES else self._mean_kernel
-
-    def _gather(self, task: Task, height: int, parameters: Numbers, columns: Columns) -> Array:
-        kernel, count = self._kernel(task), len(columns[0])
-        if count <= kernel.chunk_rows:  # as in `means`
-            whole = kernel.run(parameters, columns, count)
-            if whole is not None:
-                return np.asarray(whole, float)
-        out = np.empty((height, count))
-        for rows, part in self._chunks(task, parameters, columns):
-            out[:, rows] = part
-        return out
-
-    def _chunks(
-        self, task: Task, parameters: Numbers, columns: Columns
+    def _parts(
+        self, kernel: Kernel, parameters: Numbers, columns: Columns
     ) -> Iterator[tuple[slice | Array, Numbers]]:
-        """The task done piece by piece: some rows, and their result."""
-        kernel, count = self._kernel(task), len(columns[0])
-        size = kernel.chunk_rows
-        chunks = [slice(start, start + size) for start in range(0, count, size)]
-
-        def run(rows: slice) -> Numbers | None:
-            return kernel.run(parameters, _take(columns, rows), count)
-
-        parts = kernel.sharing.map(run, chunks) if kernel.sharing else map(run, chunks)
-        for rows, part in zip(chunks, parts):
-            if part is None:
-                indices = np.arange(*rows.indices(count))
-                yield from self.in_halves(task, parameters, columns, indices)
-            else:
+        """The work done chunk by chunk: some rows, and their result."""
+        count = len(columns[0])
+        for start in range(0, count, kernel.chunk_rows):
+            rows = slice(start, start + kernel.chunk_rows)
+            if (part := kernel.run(parameters, _take(columns, rows), count)) is not None:
                 yield rows, part
+            else:
+                yield from self.in_halves(
+                    kernel, parameters, columns, np.r_[slice(*rows.indices(count))]
+                )
 
     def in_halves(
-        self, task: Task, parameters: Numbers, columns: Columns, rows: Array
+        self, like: Kernel, parameters: Numbers, columns: Columns, rows: Array
     ) -> Iterator[tuple[Array, Numbers]]:
         """Where NumPy meets trouble, halve the rows until one is left, and let the engine judge it.
 
         If the engine finds no fault, a 0 in that row may have cut the trouble off. The rows with
         the same zeros then get code of their own, in which the same paths are cut.
         """
-        count, waiting = len(columns[0]), [rows]
+        kernel, count, waiting = self._kernel(like.slopes, like.mean), len(columns[0]), [rows]
         while waiting:
             rows = waiting.pop()
             chunk = _take(columns, rows)
-            if (part := self._kernel(task).run(parameters, chunk, count)) is not None:
+            if (part := kernel.run(parameters, chunk, count)) is not None:
                 yield rows, part
             elif len(rows) > 1:
                 waiting += rows[len(rows) // 2 :], rows[: len(rows) // 2]
             else:
                 row = [column[0] for column in chunk][: self.sizes[1]]
-                judged = self._by_engine(task, parameters, row, rows[0])
-                yield rows, judged / count if task is Task.MEAN else judged[:, None]
+                judged = np.array(self._by_engine(kernel.slopes, parameters, row, rows[0]))
+                yield rows, judged / count if kernel.mean else judged[:, None]
                 zeros = frozenset(index for index, number in enumerate(row) if number == 0)
-                if task is Task.ROWS or zeros == self._zeros or not waiting:
-                    continue
-                rest = np.concatenate(waiting[::-1])
-                is_alike = np.all([columns[index][rest] == 0 for index in zeros], axis=0)
-                if is_alike.sum() >= _WORTH_COMPILING:
-                    variant = replay_of(self.tape, *self.sizes, zeros)
-                    yield from variant.in_halves(task, parameters, columns, rest[is_alike])
-                    waiting = [] if is_alike.all() else [rest[~is_alike]]
+                if zeros > self._zeros and waiting and self._is_built_in:
+                    rest = np.concatenate(waiting[::-1])
+                    is_alike = np.all([columns[index][rest] == 0 for index in zeros], axis=0)
+                    if is_alike.sum() >= _WORTH_COMPILING:
+                        variant = replay_of(self.tape, *self.sizes, zeros)
+                        yield from variant.in_halves(kernel, parameters, columns, rest[is_alike])
+                        waiting = [] if is_alike.all() else [rest[~is_alike]]
 
-    def _by_engine(self, task: Task, parameters: Numbers, row: list[float], index: int) -> Array:
+    def _by_engine(self, slopes: bool, parameters: Numbers, row: Numbers, index: int) -> Numbers:
         try:
-            leaves, data = [Value(number) for number in parameters], [*map(finite, row)]
-            if task is Task.ROWS:
-                return np.array(self.tape.run([leaf.data for leaf in leaves] + data))
-            (output,) = self.tape.run([*leaves, *data])
-            result = output if isinstance(output, Value) else Value(output)
-            gradient = all_finite(gradients(result))
-            return np.array([result.data, *(gradient.get(leaf, 0.0) for leaf in leaves)])
+            numbers = [*map(finite, [*parameters, *row])]
+            if not slopes:
+                return self.tape.run(numbers)
+            leaves = [Value(number) for number in parameters]
+            (output,) = self.tape.run([*leaves, *numbers[len(leaves) :]])
+            graph = Graph(output if isinstance(output, Value) else Value(output))
+            return [graph.root.data, *(graph.gradients.get(leaf, 0.0) for leaf in leaves)]
         except NumericalError as error:
             raise NumericalError(f"row {index} (counting from 0): {error}") from None
 

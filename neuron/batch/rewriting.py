@@ -10,8 +10,7 @@ from neuron.engine.core import Op, Value, add, div, mul, sub
 from neuron.engine.functions import absolute, relu, sqrt
 from neuron.engine.many import dot_parts, largest, smallest, weighted_sum
 from neuron.engine.records import Function
-from neuron.engine.tape import Tape
-from neuron.engine.unknowns import Unknown, UnknownDatum, unknowns
+from neuron.engine.tracing import Tape, Unknown, UnknownDatum, unknowns
 
 Operand = Value | float
 

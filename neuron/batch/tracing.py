@@ -7,8 +7,7 @@ from contextvars import Context
 from threading import RLock
 
 from neuron.engine import Value
-from neuron.engine.tape import Tape, record
-from neuron.engine.unknowns import TracingError, UnknownDatum, hiding
+from neuron.engine.tracing import Tape, TracingError, UnknownDatum, hiding, record
 
 OnRow = Callable[[list[Value]], Sequence[Value | float]]
 

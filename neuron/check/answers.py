@@ -7,11 +7,10 @@ import re
 from neuron.check.naming import Meanings, known_names, unique_labels
 from neuron.engine import Op, Value
 from neuron.engine.core import walk
-from neuron.engine.folding import fold
 from neuron.engine.functions import pos
-from neuron.engine.graph import Graph
-from neuron.engine.sharing import SharedNodes
-from neuron.engine.unknowns import Unknown
+from neuron.engine.graph import Graph, fold
+from neuron.engine.symbolic import shared
+from neuron.engine.tracing import Unknown
 from neuron.formula.parser import CONSTANTS, names_in, parse
 
 _HEADING = re.compile(r"^\s*([d∂][^=;]*/(?P<below>[^=;]*))?=")  # as in "dJ/dw = ..."
@@ -66,7 +65,7 @@ class Answer:
         if not isinstance(meaning, Value):
             return Value(meaning)
         self.mentions.add(meaning)
-        return Unknown().follow(pos, [meaning])
+        return Unknown(pos, [meaning])
 
     def _from_text(self, text: str, meanings: Meanings) -> Value:
         known = {
@@ -94,12 +93,13 @@ class Answer:
 
 def _without_repeats(root: Value, graph: Graph) -> Value:
     """Each part, and so each kink, is needed only once."""
-    sharing = SharedNodes(graph.inner, make=lambda op, inputs: Unknown().follow(op, inputs))
 
-    def share(node: Value, op: Op, inputs: list[Value | float]) -> Value | float:
-        return inputs[0] if op is pos else sharing.in_place_of(node, op, inputs)
+    def without_stand_ins(node: Value, op: Op, inputs: list[Value | float]) -> Value | float:
+        return inputs[0] if op is pos else Unknown(op, inputs)
 
     nodes = walk(root)
     known: dict[Value, Value | float] = {node: node for node in graph.nodes}
     known |= {node: node.data for node in nodes if node.op is None and node not in known}
-    return Unknown().follow(pos, [fold(nodes, known, share)[root]])
+    whole = Unknown(pos, [fold(nodes, known, without_stand_ins)[root]])
+    new = [node for node in walk(whole) if node not in graph.numbers]
+    return Unknown(pos, shared(new, graph.inner, Unknown)[whole].inputs)

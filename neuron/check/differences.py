@@ -9,9 +9,7 @@ import numpy as np
 
 from neuron.data import Array
 from neuron.engine import Op, Value
-from neuron.engine.folding import fold
-from neuron.engine.graph import Graph, sources
-from neuron.engine.records import or_nan
+from neuron.engine.graph import Graph, fold, sources
 
 MOST_WORK = 3 * 10**7  # leaves times operations
 _AT_ONCE = 64  # leaves nudged in one pass over the graph
@@ -51,6 +49,7 @@ def measure(graph: Graph, leaves: list[Value]) -> list[Slope]:
             f"{len(leaves):,} leaves in {len(graph.inner):,} operations are too many to nudge: "
             "check one with check(J, leaf), or use fewer rows"
         )
+    graph = graph.direct
     rounding, largest_parts = graph.rounding(_ROUNDING), _largest_parts(graph)
     slopes = []
     for start in range(0, len(leaves), _AT_ONCE):
@@ -89,8 +88,9 @@ def _nudged_outputs(graph: Graph, group: list[Value], nudges: Array) -> Array:
             waiting[source] -= 1
             if not waiting[source]:
                 del numbers[source]  # or a long sum would hold every row's arrays
-        on_arrays = op.array or np.vectorize(lambda *each: or_nan(op.forward, each), [float])
-        return np.asarray(on_arrays(*inputs))
+        if op.array:
+            return np.asarray(op.array(*map(np.asarray, inputs), lib=np))
+        return np.asarray(np.vectorize(lambda *each: op.or_nan(each), [float])(*inputs))
 
     return np.broadcast_to(fold(graph.nodes, numbers, compute)[graph.root], shape)
 
@@ -105,4 +105,4 @@ def _clearest(expected: float, sides: Array, noise: Array) -> Slope:
     clear = np.flatnonzero(noise <= _CLEAR * abs(expected))
     best = clear[0] if expected and len(clear) else np.argmin(error + np.nan_to_num(gap))
     allowed = 2 * error[best] + _ALLOWED * abs(expected)
-    return Slope(float(central[best]), float(allowed), float(gap[best]))
+    return Slope(float(central[best]), float(allowed) + _SMALLEST_NUMBER, float(gap[best]))

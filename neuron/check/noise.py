@@ -13,7 +13,7 @@ from itertools import cycle
 
 from neuron.check.probing import Numbers, arrows_at, inputs_of, result_at
 from neuron.engine import Op, Value
-from neuron.engine.core import gradients
+from neuron.engine.faults import direct_form
 from neuron.engine.functions import compare, sign, step
 from neuron.engine.graph import Graph, sources
 
@@ -52,7 +52,7 @@ def value_noise(nodes: Iterable[Value], numbers: Numbers, across_kinks: bool = F
 
 def gradient_noise(graph: Graph, across_kinks: bool = False) -> Numbers:
     """The chain rule multiplies two noisy numbers: the gradient above, and a local derivative."""
-    gradient = gradients(graph.root)
+    gradient = graph.gradients
     in_values = value_noise(graph.nodes, graph.numbers, across_kinks)
     noise = dict.fromkeys(graph.nodes, 0.0)
     for node in graph.inner:
@@ -72,6 +72,8 @@ def gradient_noise(graph: Graph, across_kinks: bool = False) -> Numbers:
 
 def _ends(node: Value, numbers: Numbers, noise: Numbers) -> list[list[float]]:
     """The inputs of `node`, with each moved up or down by its noise."""
+    if direct_form(node)[0] is not node.op:  # it reads the logit, and not the rounded probability
+        return []
     distinct = dict.fromkeys(sources(node))  # both sides of x − x move together
     ends = []
     for directions in _DIRECTIONS[: 2 * len(distinct)]:

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from neuron.engine import Op, Value
 from neuron.engine.graph import sources
+from neuron.engine.reals import as_float
 
 Numbers = dict[Value, float]
 
@@ -19,7 +20,7 @@ def result_at(op: Op, inputs: Sequence[float]) -> float:
     if any(map(math.isnan, inputs)):  # but 1 / ∞ is 0, as sech(1000) needs
         return math.nan
     try:
-        return float(op.forward(*inputs))
+        return as_float(op.forward(*inputs))
     except OverflowError:
         return math.inf
     except Exception:  # a user's function may refuse our numbers in any way

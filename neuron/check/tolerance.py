@@ -9,7 +9,6 @@ from typing import NamedTuple
 from neuron.check.noise import gradient_noise
 from neuron.check.working import DIGITS, rounded, workings
 from neuron.engine import Value
-from neuron.engine.core import gradients
 from neuron.engine.graph import Graph
 
 # As shares of the gradient. Where working strays further than the first, its own result is right,
@@ -26,7 +25,7 @@ class Span(NamedTuple):
 
 def right_numbers(graph: Graph) -> dict[Value, list[Span]]:
     """For each node whose gradient is finite. The first span is the one around that gradient."""
-    exact, noise = gradients(graph.root), gradient_noise(graph)
+    exact, noise = graph.gradients, gradient_noise(graph)
     worked = list(workings(graph, exact)) if graph.size <= _MOST_BY_HAND else []
     return {
         node: _spans(gradient, {each[node] for each in worked}, noise[node])

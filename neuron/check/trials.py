@@ -15,7 +15,8 @@ from neuron.check.points import scattered_points
 from neuron.check.probing import Numbers, run_forward
 from neuron.check.tolerance import right_numbers
 from neuron.engine import OPS, NumericalError, Value
-from neuron.engine.graph import Graph, sources, walk_all
+from neuron.engine.core import walk
+from neuron.engine.graph import Graph, sources
 
 _SCATTERED = 12  # points, the graph's own among them
 _MOST_ATTEMPTS, _MOST_BESIDE_KINKS = 600, 200  # points, in a small graph
@@ -67,7 +68,7 @@ def moving_leaves(question: Question, answer: Answer) -> list[Value]:
         return list(question.free)
     graph, named = question.graph, {question.node, *answer.mentions}
     leaves = [leaf for leaf in graph.leaves if leaf.label or leaf in named]
-    behind = set(walk_all(list(answer.mentions)))
+    behind = set(walk(*answer.mentions))
     return leaves or [leaf for leaf in graph.leaves if leaf in behind]
 
 

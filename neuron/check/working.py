@@ -7,9 +7,9 @@ from collections.abc import Callable, Iterator
 from neuron.check.probing import Numbers, arrows_at, inputs_of, result_at
 from neuron.engine import Value
 from neuron.engine.core import add, div, mul, neg, power, sub
-from neuron.engine.functions import exp, pos, sigmoid, sqrt, tan, tanh
+from neuron.engine.functions import exp, from_log_probability, pos, sigmoid, sqrt, tan, tanh
 from neuron.engine.graph import Graph
-from neuron.engine.many import from_log_probability, weighted_sum
+from neuron.engine.many import weighted_sum
 from neuron.text import significant
 
 DIGITS = 3

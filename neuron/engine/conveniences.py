@@ -1,116 +1,91 @@
-"""What lets a Value pass for a number: its functions, its comparisons and how it prints."""
+"""What lets a Value pass for a number, and a number for a Value: methods, comparisons, printing."""
 
 from __future__ import annotations
 
 import operator
 from collections.abc import Callable
 from contextvars import ContextVar
-from typing import TYPE_CHECKING, Any, cast
-
-import numpy as np
+from itertools import count
+from threading import Lock
+from typing import Any, TypeVar
 
 from neuron.engine.reals import as_float
+from neuron.engine.records import OPS, Function, Operand, Operands, Record
 
-if TYPE_CHECKING:
-    from neuron.engine.core import Op, Value
+Node = TypeVar("Node")
 
-# The built-in operations, by name. They are defined after Value, so its methods look them up.
-OPS: dict[str, Op] = {}
+SERIALS = count()
+LAST_EDIT = [0]  # the serial at which some `.data` was last set
+ONE_WRITER = Lock()
 # While this thread traces a function: the check that each use of a Value's number must pass.
-GUARD: ContextVar[Callable[[Value], None] | None] = ContextVar("guard", default=None)
+GUARD: ContextVar[Function | None] = ContextVar("guard", default=None)
 
 
-def method(name: str) -> Callable[[Any], Value]:
-    """The operation `name` as a method."""
-    return lambda self: OPS[name](self)
+def _method(name: str) -> Callable[[Node], Node]:
+    def method(self: Node) -> Node:
+        return OPS[name](self)  # type: ignore[no-any-return]
+
+    method.__name__ = name  # which is what a picture calls `activation=Value.tanh`
+    return method
 
 
-def _operator(name: str) -> Callable[[Any, Any], Any]:
-    """An array on the other side applies the operation to each of its elements."""
-    return lambda self, other: (
-        NotImplemented if isinstance(other, np.ndarray) else OPS[name](self, other)
+def _reflected(name: str) -> Callable[[Node, float], Node]:
+    """The method that Python calls for `2 * value`."""
+    return lambda b, a: OPS[name](a, b) if type(b) is Datum else OPS[name].between(a, b)
+
+
+def _comparison(compare: Function) -> Callable[[Any, object], bool]:
+    return lambda self, other: compare(
+        self.data, other.data if isinstance(other, NumberLike) else other
     )
 
 
-def _reflected(name: str) -> Callable[[Any, float], Value]:
-    """The method that Python calls for `2 * value`."""
-    return lambda self, other: OPS[name](other, self)
-
-
-def _comparison(compare: Callable[[Any, Any], bool]) -> Callable[[Any, object], bool]:
-    def compared(self: NumberLike, other: object) -> bool:
-        return compare(self.data, other.data if isinstance(other, NumberLike) else other)
-
-    return compared
-
-
 class Functions:
-    """The built-in operations as methods. NumPy calls these too, as in `np.exp(value)`."""
+    """The built-in operations as methods."""
 
     __slots__ = ()
 
     __radd__, __rsub__ = _reflected("add"), _reflected("sub")
-    __rmul__, __rtruediv__ = _reflected("mul"), _reflected("div")
-    __rpow__ = _reflected("pow")
-    __pos__, __abs__ = method("pos"), method("abs")
-    exp, log, sqrt = method("exp"), method("log"), method("sqrt")
-    sin, cos, tan = method("sin"), method("cos"), method("tan")
-    atan = arctan = method("atan")
-    tanh, sigmoid = method("tanh"), method("sigmoid")
-    relu, softplus = method("relu"), method("softplus")
+    __rmul__, __rtruediv__, __rpow__ = _reflected("mul"), _reflected("div"), _reflected("pow")
+    # NumPy calls these too, as in `np.exp(value)`.
+    __pos__, __abs__ = _method("pos"), _method("abs")
+    exp, log, sqrt = _method("exp"), _method("log"), _method("sqrt")
+    sin, cos, tan = _method("sin"), _method("cos"), _method("tan")
+    atan = arctan = _method("atan")
+    tanh, sigmoid = _method("tanh"), _method("sigmoid")
+    relu, softplus = _method("relu"), _method("softplus")
 
 
 class NumberLike(Functions):
     """It has no `__float__`: with one, `math.exp(value)` would silently drop the gradient."""
 
-    # An operator's node holds its two inputs and their numbers bare, since two tuples for each
-    # would double the time that a graph takes. Any other has its tuples in `_left` and `_x`.
-    __slots__ = ("_data", "_left", "_right", "_x", "_y")
-    _left: Any
-    _right: Any
-    _x: Any
-    _y: Any
-    _is_unknown = False  # see `unknowns.py`
+    __slots__ = ("_data", "grad", "inputs", "label", "numbers", "op", "serial")
     grad: float
     label: str
-    op: Op | None
-
-    @property
-    def inputs(self) -> tuple[Value | float, ...]:
-        inputs: tuple[Value | float, ...]
-        inputs = self._left if self._right is None else (self._left, self._right)
-        return inputs
-
-    @inputs.setter
-    def inputs(self, inputs: tuple[Value | float, ...]) -> None:
-        self._left, self._right = inputs, None
-
-    @property
-    def numbers(self) -> tuple[float, ...]:
-        numbers: tuple[float, ...] = self._x if self._right is None else (self._x, self._y)
-        return numbers
-
-    @numbers.setter
-    def numbers(self, numbers: tuple[float, ...]) -> None:
-        self._x = numbers
+    op: Record | None
+    inputs: tuple[Any, ...]
+    numbers: tuple[float, ...]
+    follow: Function | None = None  # see `tracing.Unknown`
 
     @property
     def data(self) -> float:
         if (guard := GUARD.get()) is not None:
-            guard(cast("Value", self))
-        return self._data
+            guard(self)
+        return float(self._data)
 
     @data.setter
     def data(self, number: float) -> None:
         self._data = as_float(number)
+        LAST_EDIT[0] = next(SERIALS)
 
-    _log = Functions.log
-
-    def log(self) -> Value:
-        """The natural logarithm."""
-        if self.op is OPS["softmax"]:  # it may have rounded to 0, but its logarithm is known
-            return cast("Value", self.inputs[0])
-        return self._log()
+    def __setstate__(self, state: tuple[object, dict[str, object]]) -> None:
+        """A copy takes its place in this program's order, after the copies of its inputs."""
+        for name, thing in state[1].items():
+            setattr(self, name, thing)
+        if state[0]:
+            self.__dict__ = state[0]  # type: ignore[assignment, misc]  # of a user's subclass
+        self.serial = next(SERIALS)
+        LAST_EDIT[0] = next(SERIALS)
 
     __lt__, __le__ = _comparison(operator.lt), _comparison(operator.le)
     __gt__, __ge__ = _comparison(operator.gt), _comparison(operator.ge)
@@ -132,19 +107,17 @@ class NumberLike(Functions):
         return f"Value(data={self._data!r}, grad={self.grad!r}{label})"
 
 
+def _operator(name: str) -> Function:
+    """An array on the other side takes over."""
+    return lambda a, b: NotImplemented if getattr(b, "ndim", 0) else OPS[name](a, b)
+
+
 class Datum(Functions, float):  # type: ignore[misc]
     """A plain number that has a Value's methods, for a model that writes `x[0].sin()`."""
 
-    __add__: Any = _operator("add")
-    __sub__: Any = _operator("sub")
-    __mul__: Any = _operator("mul")
-    __truediv__: Any = _operator("div")
-    __pow__: Any = _operator("pow")
-    __neg__: Any = method("neg")
-
-    @property
-    def data(self) -> float:
-        return float(self)
+    __add__, __sub__, __mul__ = _operator("add"), _operator("sub"), _operator("mul")
+    __truediv__, __pow__, __neg__ = _operator("div"), _operator("pow"), _method("neg")
+    data = property(float)
 
     def __array_ufunc__(self, ufunc: object, kind: str, *inputs: object, **more: object) -> object:
         """Keep the methods on the result of `np.sin(x)`."""
@@ -153,10 +126,22 @@ class Datum(Functions, float):  # type: ignore[misc]
         return Datum(result) if isinstance(result, float) else result
 
 
-def number_of(operand: Value | float) -> float:
-    return operand._data if isinstance(operand, NumberLike) else operand
+def with_other_kinds(op: Record, given: Operands) -> Operand:
+    """`op(*given)`, where some input is not just a Value or a float."""
+    inputs = tuple([each if isinstance(each, NumberLike) else as_float(each) for each in given])
+    values = [each for each in inputs if isinstance(each, NumberLike)]
+    for each in values:
+        if each.follow:  # it is being traced, and has no number
+            return each.follow(op, inputs)
+    numbers = tuple([each._data if isinstance(each, NumberLike) else each for each in inputs])
+    result = op.evaluate(numbers)
+    if values:
+        return op.node(
+            result, tuple([e if isinstance(e, NumberLike) else float(e) for e in inputs]), numbers
+        )
+    return Datum(result) if Datum in map(type, given) else result
 
 
-def times_log(factor: Value | float, base: Value | float) -> Value:
+def times_log(factor: object, base: object) -> object:
     """factor·log(base), and 0 where both are 0."""
     return OPS["times_log"](factor, base)

@@ -5,52 +5,72 @@ for `grad`. The code that keeps a function from overflowing is in `stable.py`.
 """
 
 import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Sequence
 from typing import TypeVar
 
-import numpy as np
-
-from neuron.engine import stable, zeros
-from neuron.engine.conveniences import OPS
+from neuron.engine import stable
 from neuron.engine.core import Op, add, div, mul, neg, power, sub
-from neuron.engine.records import Function
+from neuron.engine.records import OPS, CutRule, Function
 
 AnyOp = TypeVar("AnyOp", bound=Op)
-CutRule = Callable[[zeros.Fixed, Sequence[float]], Iterable[int]]
 
 
 def built_in(
-    op: AnyOp, array: Function, cuts: CutRule | None = None, is_piecewise: bool = False
+    op: AnyOp, array: str | Function = "", cuts: CutRule | None = None, is_piecewise: bool = False
 ) -> AnyOp:
     """Enter `op` under its name.
 
-    `array` is its function on columns, made of NumPy ufuncs alone, since the planner follows those
-    calls. `cuts` tells which inputs a plain 0 makes irrelevant.
+    `array` is its function on columns: the name of one of NumPy's, or one that gets NumPy as `lib`
+    and calls only its ufuncs. If left out, it is the function itself. `cuts` tells which inputs a
+    plain 0 makes irrelevant.
     """
-    op.array, op.cuts, op.is_piecewise = array, cuts, is_piecewise
+    array = array or op.forward
+    op.array = array if callable(array) else lambda *x, lib: getattr(lib, array)(*x)
+    op.cuts, op.is_piecewise = cuts, is_piecewise
     OPS[op.name] = op
     return op
 
 
-built_in(add, np.add)
-built_in(sub, np.subtract)
-built_in(mul, np.multiply, zeros.of_products)
-built_in(div, np.divide, zeros.of_quotient)
-built_in(neg, np.negative)
-built_in(power, np.power, zeros.of_power)
-pos = built_in(Op("pos", lambda x: x, lambda x: 1.0, text="{0}"), np.positive)
+def partners_of_zeros(fixed: Sequence[float | None], numbers: Sequence[float]) -> list[int]:
+    """Where the first half of the inputs multiplies the second, a 0 cuts its partner."""
+    half = len(fixed) // 2
+    return [(at + half) % (2 * half) for at in range(2 * half) if fixed[at] == 0]
 
-# Slopes that have their own names. The last three print in their textbook form but are not
-# computed in it: far out, 1 − tanh(x)² would round to 0.
-step = built_in(Op("step", lambda x: 1.0 if x > 0 else 0.0, lambda x: 0.0), stable.step_column)
-sign = built_in(Op("sign", lambda x: stable.compare(x, 0.0), lambda x: 0.0), np.sign)
+
+built_in(add, "add")
+built_in(sub, "subtract")
+built_in(mul, "multiply", partners_of_zeros)
+built_in(div, "divide", lambda fixed, _: [1] if fixed[0] == 0 else [])  # 0 / y is 0 for any y
+built_in(neg, "negative")
+# x⁰ is 1 for any x, and 0ʸ is 0 for any y above 0.
+built_in(power, "power", lambda fixed, numbers: [0] if fixed[1] == 0 else [1] * (numbers[1] > 0))
+pos = built_in(Op("pos", lambda x: x, lambda x: 1.0, text="{0}"), "positive")
+
+
+def _flat(*_: object) -> float:
+    return 0.0
+
+
+# Parts of derivatives. Most print in their textbook form but are not computed in it: far out,
+# 1 − tanh(x)² would round to 0.
+step = built_in(Op("step", lambda x, lib=None: (x > 0) * 1.0, _flat))
+sign = built_in(Op("sign", stable.compare, _flat), "sign")
 compare = built_in(
-    Op("compare", stable.compare, lambda x, y: 0.0, lambda x, y: 0.0, text="sign({0} − {1})"),
-    lambda x, y: np.sign(x - y),
+    Op("compare", stable.compare, _flat, _flat, text="sign({0} − {1})"),
+    lambda x, y, lib: lib.sign(x - y),
+)
+complement = built_in(Op("complement", stable.complement, lambda p: -1.0, text="1 − {0}"))
+ratio: Op = built_in(
+    Op(
+        "ratio",
+        stable.ratio,
+        lambda u, x: 1 / x,
+        lambda u, x: -ratio(ratio(u, x), x),
+        text="{0} / {1}",
+    )
 )
 times_log = built_in(
-    Op("times_log", stable.times_log, lambda u, x: log(x), lambda u, x: u / x, text="{0}·log({1})"),
-    stable.times_log_column,
+    Op("times_log", stable.times_log, lambda u, x: log(x), ratio, text="{0}·log({1})")
 )
 sigmoid_slope: Op = built_in(
     Op(
@@ -58,8 +78,7 @@ sigmoid_slope: Op = built_in(
         stable.sigmoid_slope,
         lambda x: -sigmoid_slope(x) * tanh(x / 2),
         text="sigmoid({0})·(1 − sigmoid({0}))",
-    ),
-    stable.sigmoid_slope_column,
+    )
 )
 tanh_slope: Op = built_in(
     Op(
@@ -67,8 +86,7 @@ tanh_slope: Op = built_in(
         stable.tanh_slope,
         lambda x: -2 * tanh(x) * tanh_slope(x),
         text="1 − tanh({0})²",
-    ),
-    stable.tanh_slope_column,
+    )
 )
 atan_slope: Op = built_in(
     Op(
@@ -76,25 +94,40 @@ atan_slope: Op = built_in(
         stable.atan_slope,
         lambda x: -2 * x * atan_slope(x) * atan_slope(x),
         text="1 / (1 + {0}²)",
-    ),
-    stable.atan_slope,
+    )
 )
 
 # fmt: off
-#                       name    function   derivative                     on columns
-exp: Op =  built_in(Op("exp",  math.exp,  lambda x: exp(x)),             np.exp)
-log: Op =  built_in(Op("log",  math.log,  lambda x: 1 / x),              np.log)
-sqrt: Op = built_in(Op("sqrt", math.sqrt, lambda x: 1 / (2 * sqrt(x))),  np.sqrt)
-sin: Op =  built_in(Op("sin",  math.sin,  lambda x: cos(x)),             np.sin)
-cos: Op =  built_in(Op("cos",  math.cos,  lambda x: -sin(x)),            np.cos)
-tan: Op =  built_in(Op("tan",  math.tan,  lambda x: 1 / cos(x) ** 2),    np.tan)
-atan: Op = built_in(Op("atan", math.atan, atan_slope),                   np.arctan)
-tanh: Op = built_in(Op("tanh", math.tanh, tanh_slope),                   np.tanh)
+#                       name    function    derivative                     on columns
+exp: Op =  built_in(Op("exp",  math.exp,   lambda x: exp(x)),             "exp")
+log: Op =  built_in(Op("log",  stable.log, lambda x: 1 / x),              "log")
+sqrt: Op = built_in(Op("sqrt", math.sqrt,  lambda x: 1 / (2 * sqrt(x))),  "sqrt")
+sin: Op =  built_in(Op("sin",  math.sin,   lambda x: cos(x)),             "sin")
+cos: Op =  built_in(Op("cos",  math.cos,   lambda x: -sin(x)),            "cos")
+tan: Op =  built_in(Op("tan",  math.tan,   lambda x: 1 / cos(x) ** 2),    "tan")
+atan: Op = built_in(Op("atan", math.atan,  atan_slope),                   "arctan")
+tanh: Op = built_in(Op("tanh", math.tanh,  tanh_slope),                   "tanh")
 # fmt: on
-sigmoid = built_in(Op("sigmoid", stable.sigmoid, sigmoid_slope), stable.sigmoid_column)
-softplus = built_in(Op("softplus", stable.softplus, sigmoid), stable.softplus_column)
+sigmoid = built_in(Op("sigmoid", stable.probability, sigmoid_slope), stable.sigmoid)
+softplus = built_in(Op("softplus", stable.softplus, sigmoid))
 # At the kink, both have slope 0.
+absolute = built_in(Op("abs", abs, sign), "absolute", is_piecewise=True)
 relu = built_in(
-    Op("relu", lambda x: x if x > 0 else 0.0, step), lambda x: np.maximum(x, 0), is_piecewise=True
+    Op("relu", lambda x: x if x > 0 else 0.0, step),
+    lambda x, lib: lib.maximum(x, 0),
+    is_piecewise=True,
 )
-absolute = built_in(Op("abs", abs, sign), np.absolute, is_piecewise=True)
+
+# exp under another name, for the last step of a softmax.
+from_log_probability = built_in(
+    Op("softmax", lambda x: stable.probability(x, is_logit=False), exp, text="exp({0})"), "exp"
+)
+_log_sigmoid = built_in(
+    Op(
+        "log_sigmoid",
+        lambda x, lib=stable.FLOATS: -stable.softplus(-x, lib),
+        lambda x: sigmoid(-x),
+        text="log(sigmoid({0}))",
+    )
+)
+log.skips = {from_log_probability: pos, sigmoid: _log_sigmoid}

@@ -5,22 +5,36 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
-from typing import Any, TypeVar
+from math import isfinite
+from typing import Any, NamedTuple, TypeVar
 
-from neuron.engine.core import Op, Value, gradients, walk
-from neuron.engine.faults import all_finite, remembered
-from neuron.engine.folding import fold
+from neuron.engine.core import Op, Value, add, gradients, sub, walk
+from neuron.engine.faults import Cuts, direct_form, mended, remembered
 from neuron.engine.reals import finite
-from neuron.engine.records import evaluate
-from neuron.engine.zeros import Cuts
 
 T = TypeVar("T")
+
+
+def fold(
+    nodes: Iterable[Value],
+    known: dict[Value, T],
+    combine: Callable[[Value, Op, list[T | float]], T],
+) -> dict[Value, T]:
+    """Extend `known`, which has the leaves, to all of `nodes`, which come in the order of `walk`.
+
+    `combine(node, op, inputs)` gets what is known of each input. A plain number stands for itself.
+    """
+    for node in nodes:
+        if node.op is not None and node not in known:
+            inputs = [each if isinstance(each, float) else known[each] for each in node.inputs]
+            known[node] = combine(node, node.op, inputs)
+    return known
 
 
 class Graph:
     """The nodes under `root`, and the `numbers` that they held in its forward pass.
 
-    `nodes` are in forward order. `inner` and `leaves` are in the order of the backward pass.
+    `nodes` and `leaves` are in the order in which they were made, and `inner` in the reverse.
     """
 
     def __init__(self, root: Value) -> None:
@@ -28,10 +42,10 @@ class Graph:
             raise TypeError(f"expected a Value, not the {type(root).__name__} {root!r:.60}")
         self.root = root
         self.nodes = walk(root)
-        self.inner = [node for node in reversed(self.nodes) if node.op is not None]
-        self.leaves = [node for node in reversed(self.nodes) if node.op is None]
+        self.inner = [node for node in reversed(self.nodes) if node.op]
+        self.leaves = [node for node in self.nodes if not node.op]
         self.numbers = remembered(self.inner)
-        self.numbers[root] = evaluate(root.op, root.numbers) if root.op else finite(root.data)
+        self.numbers[root] = root.op.evaluate(root.numbers) if root.op else finite(root.data)
         self._derived: dict[object, Any] = {}
 
     def derived(self, make: Callable[[Graph], T]) -> T:
@@ -48,14 +62,14 @@ class Graph:
     @cached_property
     def gradients(self) -> dict[Value, float]:
         """∂root/∂node for every node. It is NaN for a node that a 0 holds at a kink or an edge."""
-        return all_finite(gradients(self.root))
+        return mended(gradients(self.root))
 
     @cached_property
     def size(self) -> int:
         return sum(map(size_of, self.inner))
 
     @cached_property
-    def cuts(self) -> Cuts:
+    def cuts(self) -> Cuts[Value]:
         return Cuts(self.nodes)
 
     def arrows(self, node: Value) -> Iterator[tuple[Value, float]]:
@@ -65,10 +79,22 @@ class Graph:
                 if not self.cuts.block(node, source):
                     yield source, local
 
+    @cached_property
+    def direct(self) -> Graph:
+        """The same function of the same leaves, but going past each probability where it can."""
+        if not any(node.op and node.op.skips for node in self.inner):
+            return self
+        copies = {leaf: leaf for leaf in self.leaves}
+        for node in reversed(self.inner):
+            op, inputs, numbers = direct_form(node)
+            inputs = tuple(copies.get(each, each) for each in inputs)
+            copies[node] = op.node(self.numbers[node], inputs, numbers)
+        return Graph(copies[self.root])
+
     def rounding(self, share: float) -> float:
         """How far the root could move if every node's number were off by that share."""
-        moving = [node for node in self.nodes if node not in self.cuts.fixed]
-        return share * sum(abs(self.gradients[node] * self.numbers[node]) for node in moving)
+        parts = [abs(self.gradients[node] * self.numbers[node]) for node in self.nodes]
+        return share * sum(filter(isfinite, parts))
 
     @cached_property
     def shapes(self) -> dict[Value, int]:
@@ -98,15 +124,61 @@ def size_of(node: Value) -> int:
 
 def sources(node: Value) -> list[Value]:
     """The inputs of `node` that are Values."""
-    return [each for each in node.inputs if isinstance(each, Value)]
+    return values_among(node.inputs)
+
+
+def values_among(operands: Iterable[Value | float]) -> list[Value]:
+    return [each for each in operands if isinstance(each, Value)]
 
 
 def count_uses(nodes: Iterable[Value]) -> Counter[Value]:
     return Counter([each for node in nodes for each in node.inputs if isinstance(each, Value)])
 
 
-def walk_all(roots: Sequence[Value | float]) -> list[Value]:
-    """`walk`, for a graph that has several results."""
-    above = Value(0.0)
-    above.inputs = tuple(roots)
-    return walk(above)[:-1]
+class Term(NamedTuple):
+    sign: float
+    operand: Value | float
+
+
+class Sum(NamedTuple):
+    totals: list[Value]  # the running totals, from the last back to the first
+    terms: list[Term]  # from the first to the last
+
+
+def find_sums(nodes: Sequence[Value], uses: Counter[Value]) -> Iterator[Sum]:
+    """Each sum among `nodes`, which come from `walk`, starting at the result."""
+    depths = fold(nodes, {node: 0 for node in nodes if node.op is None}, _depth)
+    inside: set[Value] = set()
+    for node in reversed(nodes):
+        if depths[node] and node not in inside:
+            found = _unchain(node, depths, uses)
+            inside.update(found.totals)
+            yield found
+
+
+def _depth(node: Value, op: Op, inputs: list[int | float]) -> int:
+    """The length of the chain of additions that ends at a node."""
+    if op is not add and op is not sub:
+        return 0
+    return 1 + max(each for each in inputs if isinstance(each, int))
+
+
+def _unchain(total: Value, depths: dict[Value, int], uses: Counter[Value]) -> Sum:
+    """Follow a running total back to its start. What was added at each turn is a term."""
+
+    def depth(operand: Value | float) -> int:
+        return depths[operand] if isinstance(operand, Value) else 0
+
+    totals: list[Value] = []
+    terms: list[Term] = []
+    node: Value | float = total
+    while isinstance(node, Value) and depths[node] and (node is total or uses[node] == 1):
+        if terms and depth(terms[-1].operand) == depths[node]:
+            break  # the first term, which is itself a sum like the others
+        totals.append(node)
+        sign = 1.0 if node.op is add else -1.0
+        node, latest = node.inputs
+        if sign > 0 and isinstance(node, Value) and depth(latest) > depth(node):
+            node, latest = latest, node
+        terms.append(Term(sign, latest))
+    return Sum(totals, [Term(1.0, node), *reversed(terms)])

@@ -2,19 +2,15 @@
 
 from __future__ import annotations
 
-import math
 import operator
 from collections.abc import Iterable, Iterator, Sequence
 from functools import reduce
 from typing import Any
 
-import numpy as np
-
-from neuron.engine import stable, zeros
+from neuron.engine import stable
 from neuron.engine.core import Op, Value
-from neuron.engine.functions import built_in, compare, exp
-from neuron.engine.records import Function
-from neuron.engine.shortcuts import quick_node
+from neuron.engine.functions import built_in, compare, exp, from_log_probability, partners_of_zeros
+from neuron.engine.records import Function, Operands
 
 Operand = Value | float
 
@@ -42,13 +38,12 @@ class Variadic(Op):
         items = [self._item.format(f"{{{position}}}") for position in range(count)]
         return self.text.format(self._joint.join(items))
 
-    def arrows(
-        self, inputs: Sequence[object], numbers: Sequence[object]
-    ) -> Iterator[tuple[Value, float]]:
+    def arrows(self, inputs: Operands, numbers: Operands) -> Iterator[tuple[Value, float]]:
         (slopes,) = self.derivatives
-        for source, slope in zip(inputs, slopes(*numbers)):
-            if isinstance(source, Value):
-                yield source, slope
+        arrows = zip(inputs, slopes(*numbers))
+        if float not in map(type, inputs):
+            return arrows
+        return (arrow for arrow in arrows if type(arrow[0]) is not float)
 
 
 def dot_parts(operands: Sequence[Any]) -> tuple[Sequence[Any], Sequence[Any], Sequence[Any]]:
@@ -57,7 +52,7 @@ def dot_parts(operands: Sequence[Any]) -> tuple[Sequence[Any], Sequence[Any], Se
     return operands[:count], operands[count : 2 * count], operands[2 * count :]
 
 
-def _dot(*numbers: float) -> float:
+def _dot(*numbers: float, lib: object = None) -> float:
     count = len(numbers) // 2
     total: float = sum(map(operator.mul, numbers, numbers[count : 2 * count]), 0.0)
     return total + numbers[-1] if len(numbers) % 2 else total
@@ -69,7 +64,7 @@ def _dot_slopes(*numbers: float) -> tuple[float, ...]:
     return numbers[count : 2 * count] + numbers[:count] + (1.0,)
 
 
-weighted_sum = built_in(Variadic("dot", _dot, _dot_slopes, text="Σ({0})"), _dot, zeros.of_products)
+weighted_sum = built_in(Variadic("dot", _dot, _dot_slopes, text="Σ({0})"), cuts=partners_of_zeros)
 
 
 def dot(
@@ -84,7 +79,7 @@ def dot(
         raise ValueError(f"dot needs two lists of the same length, 1 or more, not {sizes}")
     if bias is not None:
         operands.append(bias)
-    return quick_node(weighted_sum, tuple(operands))
+    return weighted_sum(*operands)
 
 
 def _shares(extreme: Op, beats: Function, numbers: Sequence[Operand]) -> list[Operand]:
@@ -100,14 +95,14 @@ def _shares(extreme: Op, beats: Function, numbers: Sequence[Operand]) -> list[Op
 
 largest: Variadic = built_in(
     Variadic("maximum", lambda *x: max(x), lambda *x: _shares(largest, compare, x)),
-    lambda *x: reduce(np.maximum, x),
+    lambda *x, lib: reduce(lib.maximum, x),
     is_piecewise=True,
 )
 smallest: Variadic = built_in(
     Variadic(
         "minimum", lambda *x: min(x), lambda *x: _shares(smallest, lambda a, b: compare(b, a), x)
     ),
-    lambda *x: reduce(np.minimum, x),
+    lambda *x, lib: reduce(lib.minimum, x),
     is_piecewise=True,
 )
 
@@ -115,7 +110,7 @@ smallest: Variadic = built_in(
 # The same as `largest`. But it makes no kink in a softmax, whose result no shift changes.
 _shift = built_in(
     Variadic("softmax_shift", largest.forward, largest.derivatives[0], text=largest.text),
-    lambda *x: reduce(np.maximum, x),
+    lambda *x, lib: reduce(lib.maximum, x),
 )
 
 
@@ -146,11 +141,8 @@ log_sum_exp: Variadic = built_in(
         text="log({0})",
         item="exp({0})",
         joint=" + ",
-    ),
-    stable.log_sum_exp_of_shifted_columns,
+    )
 )
-# exp under another name, by which `log` knows to hand back its input.
-from_log_probability = built_in(Op("softmax", math.exp, exp, text="exp({0})"), np.exp)
 
 
 def softmax(logits: Iterable[Operand]) -> list[Value]:
@@ -164,7 +156,7 @@ def softmax(logits: Iterable[Operand]) -> list[Value]:
     shift = _shift(*values)
     shifted = [each - shift for each in values]
     total = log_sum_exp(*shifted)
-    return [quick_node(from_log_probability, (each - total,)) for each in shifted]
+    return [from_log_probability(each - total) for each in shifted]
 
 
 def logits_behind(probabilities: Sequence[Any]) -> list[Operand] | None:

@@ -1,24 +1,24 @@
-"""The care around an `Op`: checking how it is defined and called, and naming what goes wrong."""
+"""The care around an `Op`: checking how it is defined, and naming what goes wrong."""
 
 from __future__ import annotations
 
-import math
 import sys
-from collections.abc import Callable, Iterable, Sequence
-from functools import wraps
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from importlib import import_module
+from math import isfinite, nan
 from string import Formatter
-from typing import TYPE_CHECKING, Any, SupportsIndex, TypeVar, cast
+from typing import Any, SupportsIndex
 
-from neuron.engine.conveniences import OPS, Datum, NumberLike, number_of
 from neuron.engine.reals import NumericalError, as_float
 
-if TYPE_CHECKING:
-    from neuron.engine.core import Op
-    from neuron.engine.unknowns import Unknown
-
 Function = Callable[..., Any]
-Call = TypeVar("Call", bound=Function)
+Operand = Any  # a Value, or a plain number
+Operands = Sequence[Operand]
+# From each input's number if no leaf can change it, and all their numbers, to some positions.
+CutRule = Callable[[Sequence[float | None], Sequence[float]], Iterable[int]]
+
+# The built-in operations, by name. They are defined after Value, so its methods look them up.
+OPS: dict[str, Any] = {}
 
 
 class Record:
@@ -27,12 +27,55 @@ class Record:
     derivatives: tuple[Function, ...]
     arity: int | None  # how many inputs it takes, or None for any number
     text: str
+    arrows: Function
+    node: Function
 
     # These are set for a built-in operation: see `functions.built_in`.
     array: Function | None = None
-    size = 1  # how many simple operations it is made of
+    cuts: CutRule | None = None
+    skips: Mapping[object, Any] = {}
     is_piecewise = True  # it follows different formulas in different places, for all we know
-    cuts: Callable[[Sequence[float | None], Sequence[float]], Iterable[int]] | None = None
+    size = 1  # how many simple operations it is made of
+
+    def or_nan(self, numbers: Sequence[float]) -> float:
+        """The operation on plain numbers, or NaN where it has no finite result."""
+        try:
+            return self.evaluate(numbers)
+        except NumericalError:
+            return nan
+
+    def as_slope(self, slope: Operand, operands: Operands) -> Operand:
+        """What a derivative gave. That may be a Value only where `grad` ran it on Values."""
+        if hasattr(slope, "inputs") and any(hasattr(each, "inputs") for each in operands):
+            return slope
+        return self._as_float(slope, "derivative")
+
+    def _as_float(self, result: object, part: str) -> float:
+        try:
+            return nan if isinstance(result, complex) else as_float(result)  # as (-4) ** 0.5 is
+        except TypeError as error:
+            raise TypeError(
+                f"the {part} of {self} must return a plain number ({error}): pass each Value "
+                "that it needs as an input"
+            ) from None
+
+    def evaluate(self, numbers: Sequence[float]) -> float:
+        """The operation on plain numbers. It raises where there is no finite result."""
+        if len(numbers) != (self.arity or len(numbers) or 1):
+            raise TypeError(
+                f"{self} takes {self.arity or '1 or more'} input(s), not {len(numbers)}"
+            )
+        try:
+            result: float = self.forward(*numbers)
+        except NumericalError:
+            raise
+        except (ArithmeticError, ValueError):
+            result = nan
+        if type(result) is not float:
+            result = self._as_float(result, "function")
+        if isfinite(sum(numbers, result)) or all(map(isfinite, [result, *numbers])):
+            return result
+        raise NumericalError(f"{self.describe(numbers)} has no finite real value")
 
     def template(self, count: int) -> str:
         """How it prints on that many inputs, with {0} for the first."""
@@ -55,7 +98,8 @@ class Record:
             )
         places = [f"{{{position}}}" for position in range(len(self.derivatives))]
         if not isinstance(text, str) or "{" not in text:  # only a name
-            return f"{_literal(text or self.name)}({', '.join(places)})"
+            name = str(text or self.name).replace("{", "{{").replace("}", "}}")
+            return f"{name}({', '.join(places)})"
         try:
             parts = list(Formatter().parse(text))
         except ValueError:
@@ -77,7 +121,7 @@ class Record:
     def __reduce_ex__(self, protocol: SupportsIndex) -> str | tuple[Any, ...]:
         """A lambda cannot be pickled, but the name by which an operation is found can."""
         if OPS.get(self.name) is self:
-            return _built_in_named, (self.name,)
+            return _found_in, ("", self.name)
         for function in self.forward, *self.derivatives:
             home = sys.modules.get(getattr(function, "__module__", ""))
             for name, thing in getattr(home, "__dict__", {}).items():
@@ -86,88 +130,5 @@ class Record:
         return super().__reduce_ex__(protocol)
 
 
-def _built_in_named(name: str) -> Record:
-    return OPS[name]
-
-
 def _found_in(module: str, name: str) -> object:
-    return getattr(import_module(module), name)
-
-
-def _literal(text: object) -> str:
-    return str(text).replace("{", "{{").replace("}", "}}")
-
-
-def checked(make_node: Call) -> Call:
-    """Let `Op.__call__` take any kind of number, and give only finite results."""
-
-    @wraps(make_node)
-    def call(op: Record, *given: object) -> object:
-        if len(given) != (op.arity or len(given)) or not given:
-            raise TypeError(f"{op} takes {op.arity or '1 or more'} input(s), not {len(given)}")
-        inputs: list[Any] = []
-        has_values = False
-        for each in given:
-            if not isinstance(each, NumberLike):
-                inputs.append(as_float(each))
-            else:
-                inputs.append(each)
-                has_values = True
-        if not has_values:
-            result = evaluate(op, inputs)
-            return Datum(result) if Datum in map(type, given) else result
-        for each in inputs:
-            if isinstance(each, NumberLike) and each._is_unknown:
-                return cast("Unknown", each).follow(cast("Op", op), inputs)
-        numbers = [*map(number_of, inputs)]
-        try:
-            if all(map(math.isfinite, numbers)):
-                return make_node(op, *inputs)
-        except (ArithmeticError, ValueError, TypeError):
-            evaluate(op, numbers)  # it words the fault
-            raise
-        raise _no_value(op, numbers)
-
-    return cast(Call, call)
-
-
-def evaluate(op: Record, numbers: Sequence[float]) -> float:
-    """The operation on plain numbers."""
-    try:
-        result = op.forward(*numbers)
-    except NumericalError:
-        raise
-    except (ArithmeticError, ValueError) as error:
-        raise _no_value(op, numbers) from error
-    if type(result) is not float:
-        result = _as_result(result, f"the function of {op}")
-    if not (math.isfinite(result) and all(map(math.isfinite, numbers))):
-        raise _no_value(op, numbers)
-    return result
-
-
-def _no_value(op: Record, numbers: Sequence[float]) -> NumericalError:
-    return NumericalError(f"{op.describe(numbers)} has no finite real value")
-
-
-def or_nan(rule: Function, operands: Sequence[object]) -> float:
-    """`rule(*operands)`, or NaN where there is no such number. On Values it may give a Value."""
-    try:
-        result = rule(*operands)
-    except (ArithmeticError, ValueError):
-        return math.nan
-    if type(result) is float:
-        return result
-    if isinstance(result, NumberLike) and any(isinstance(e, NumberLike) for e in operands):
-        return cast(float, result)
-    return _as_result(result, "the derivative of an Op")
-
-
-def _as_result(result: object, source: str) -> float:
-    if isinstance(result, complex):  # Python's answer to (-4) ** 0.5
-        return math.nan
-    try:
-        return as_float(result)
-    except TypeError as error:
-        hint = ": pass each Value that it needs as an input" if hasattr(result, "grad") else ""
-        raise TypeError(f"{source} must return a plain number ({error}){hint}") from None
+    return getattr(import_module(module), name) if module else OPS[name]

@@ -1,92 +1,86 @@
-"""Forms of the functions that stay finite and exact far out, each on a float and on a column."""
+"""Forms of the functions that stay finite and exact far out.
+
+With `lib=numpy` they work on whole columns, so each is written only once.
+"""
 
 import math
-from functools import reduce
+from types import SimpleNamespace
+from typing import Any
 
-import numpy as np
-from numpy.typing import NDArray
+from neuron.engine.reals import Probability
 
-Column = NDArray[np.float64]
+Library = Any  # NumPy, or what stands in for it on floats
+Number = Any  # a float, or a column of them
+FLOATS = SimpleNamespace(exp=math.exp, log1p=math.log1p, minimum=min, maximum=max)
 _SATURATED = 40.0  # from here on, sigmoid(x) is 1 and softplus(x) is x, to the last digit
-_BELOW_OVERFLOW = 700.0  # cosh is finite here, and 1 / cosh² is already 0
 
 
-def sigmoid(x: float) -> float:
-    odds = math.exp(min(x, _SATURATED))
+def sigmoid(x: Number, lib: Library = FLOATS) -> Number:
+    odds = lib.exp(lib.minimum(x, _SATURATED))
     return odds / (1 + odds)
 
 
-def sigmoid_column(x: Column) -> Column:
-    odds: Column = np.exp(np.minimum(x, _SATURATED))
-    return odds / (1 + odds)
+def softplus(x: Number, lib: Library = FLOATS) -> Number:
+    return lib.maximum(lib.log1p(lib.exp(lib.minimum(x, _SATURATED))), x)
 
 
-def softplus(x: float) -> float:
-    return max(math.log1p(math.exp(min(x, _SATURATED))), x)
-
-
-def softplus_column(x: Column) -> Column:
-    odds: Column = np.exp(np.minimum(x, _SATURATED))
-    return np.maximum(np.log1p(odds), x)
-
-
-def sigmoid_slope(x: float) -> float:
-    odds = math.exp(-abs(x))
+def sigmoid_slope(x: Number, lib: Library = FLOATS) -> Number:
+    odds = lib.exp(-abs(x))
     return odds / (1 + odds) ** 2
 
 
-def sigmoid_slope_column(x: Column) -> Column:
-    odds: Column = np.exp(-abs(x))
-    return odds / (1 + odds) ** 2
+def tanh_slope(x: Number, lib: Library = FLOATS) -> Number:
+    odds = lib.exp(-2 * abs(x))
+    return odds / (0.5 + 0.5 * odds) ** 2
 
 
-def tanh_slope(x: float) -> float:
-    return math.cosh(min(abs(x), _BELOW_OVERFLOW)) ** -2
-
-
-def tanh_slope_column(x: Column) -> Column:
-    cosh: Column = np.cosh(np.minimum(abs(x), _BELOW_OVERFLOW))
-    return (1 / cosh) ** 2
-
-
-def atan_slope(x: float) -> float:
+def atan_slope(x: Number, lib: Library = FLOATS) -> Number:
     return 1 / (1 + x * x)  # where x·x is infinite this is 0, but x**2 would raise
 
 
-def times_log(factor: float, base: float) -> float:
-    if factor == 0 and base == 0:
-        return 0.0
-    return factor * math.log(base)
+def ratio(top: Number, bottom: Number, lib: Library = FLOATS) -> Number:
+    """top / bottom, and 0 where both are 0."""
+    return top / _unless_both_are_zero(top, bottom)
 
 
-def times_log_column(factor: Column, base: Column) -> Column:
-    both_zero = (factor == 0) * (base == 0)  # 1 there and 0 elsewhere, which makes it log(1)
-    logarithm: Column = np.log(base + both_zero)
-    return factor * logarithm
+def times_log(factor: Number, base: Number, lib: Library = FLOATS) -> Number:
+    """factor·log(base), and 0 where both are 0."""
+    if type(base) is Probability:
+        return factor * log(base)
+    return factor * (math if lib is FLOATS else lib).log(_unless_both_are_zero(factor, base))
 
 
-def step_column(x: Column) -> Column:
-    steps: Column = np.multiply(x > 0, 1.0)
-    return steps
+def _unless_both_are_zero(first: Number, second: Number) -> Number:
+    """`second`, or 1 where both are 0."""
+    return second + (first == 0) * (second == 0)
 
 
-def compare(x: float, y: float) -> float:
+def probability(source: float, is_logit: bool = True) -> Probability:
+    result = Probability(sigmoid(source) if is_logit else math.exp(source))
+    result.source, result.is_logit = source, is_logit
+    return result
+
+
+def log(x: float) -> float:
+    if type(x) is Probability:
+        return -softplus(-x.source) if x.is_logit else x.source
+    return math.log(x)
+
+
+def complement(p: Number, lib: Library = FLOATS) -> Number:
+    """1 − p."""
+    if type(p) is Probability:
+        return probability(-p.source) if p.is_logit else -math.expm1(p.source)
+    return 1 - p
+
+
+def compare(x: float, y: float = 0.0) -> float:
     """The sign of x − y, which itself could overflow."""
-    if x == y:
-        return 0.0
-    return 1.0 if x > y else -1.0
+    return float(x > y) - float(x < y)
 
 
-def log_sum_exp(*numbers: float) -> float:
-    largest = max(numbers)
-    terms = [math.exp(each - largest) for each in numbers]
-    # The largest term is 1. Taking it out keeps the digits of the others, however small.
-    return largest + math.log1p(math.fsum([*terms, -1.0]))
-
-
-def log_sum_exp_of_shifted_columns(*columns: Column) -> Column:
-    """For columns whose largest number in each row is 0, as `softmax` leaves them."""
-    ones = [(column == 0) * 1.0 for column in columns]  # where a term is exactly 1
-    others = reduce(np.add, [np.exp(column) - one for column, one in zip(columns, ones)])
-    logarithm: Column = np.log1p(others + (reduce(np.add, ones) - 1))
-    return logarithm
+def log_sum_exp(*numbers: Number, lib: Library = FLOATS) -> Number:
+    """For numbers whose largest is 0. Its term is 1, which would swamp the digits of the rest."""
+    ones = [(each == 0) * 1.0 for each in numbers]
+    others = sum(lib.exp(each) - one for each, one in zip(numbers, ones))
+    return lib.log1p(others + (sum(ones) - 1))

@@ -2,22 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
-from functools import lru_cache
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from functools import lru_cache, partial
 from math import isfinite
+from operator import attrgetter, is_
 from typing import NoReturn
 
 from neuron.engine import products
-from neuron.engine.core import Op, Value, walk
-from neuron.engine.faults import no_derivative, remembered
-from neuron.engine.folding import fold
-from neuron.engine.graph import walk_all
+from neuron.engine.core import Op, Value, add, mul, walk
+from neuron.engine.faults import Cuts, direct_form, no_derivative, remembered
+from neuron.engine.functions import built_in
+from neuron.engine.graph import fold, values_among
 from neuron.engine.products import ONE, Product
-from neuron.engine.records import or_nan
-from neuron.engine.sharing import SharedNodes
-from neuron.engine.unknowns import Unknown
-from neuron.engine.zeros import Cuts
+from neuron.engine.records import Function
+from neuron.engine.tracing import Tape, Unknown, record, unknowns
 
+Operand = Value | float
 MOST_NODES = 1_000_000
 _SHORT = 30  # new nodes
 
@@ -38,89 +39,118 @@ def grad(output: Value, inputs: Iterable[Value]) -> tuple[Value, ...]:
             f"grad takes at most {MOST_NODES:,} nodes, and this graph has {len(nodes):,}. Each "
             "order of derivative about doubles them. For a first derivative, use backward()"
         )
-    _require_unchanged(nodes)
-    slopes = _without_repeats(differentiate(output, wanted), nodes)
-    # `+` makes a node of its own, which keeps its number when a leaf of the same value is updated.
-    return tuple(+d if isinstance(d, Value) else Value(d) for d in slopes)
-
-
-def _require_unchanged(nodes: list[Value]) -> None:
     for node, number in remembered(nodes).items():
         if node.data != number:
             raise ValueError(
                 f"{node.label or 'a Value'} has changed from {number} to {node.data} since this "
                 "graph was built: run the forward pass again"
             )
+    slopes = differentiate(output, wanted)
+    new = [node for node in walk(*values_among(slopes)) if node.serial > output.serial]
+    # Without sharing, each order would be four times the last. A short one reads better as it is.
+    same = shared(new, nodes, lambda op, inputs: op(*inputs)) if len(new) > _SHORT else {}
+    # `+` makes a node of its own, which keeps its number when a leaf of the same value is updated.
+    return tuple(+same.get(d, d) if isinstance(d, Value) else Value(d) for d in slopes)
 
 
-def _without_repeats(slopes: list[Value | float], old: list[Value]) -> list[Value | float]:
-    """Or each order would be four times the last. A short one reads better as it is."""
-    nodes = walk_all(slopes)
-    known = {node: node for node in old} | {node: node for node in nodes if node.op is None}
-    if sum(node not in known for node in nodes) <= _SHORT:
-        return slopes
-    sharing = SharedNodes(old, make=lambda op, inputs: op(*inputs))
-    fold(nodes, known, sharing.in_place_of)
-    return [known[each] if isinstance(each, Value) else each for each in slopes]
+def shared(
+    new: Iterable[Value], old: Iterable[Value], make: Callable[[Op, list[Operand]], Value]
+) -> dict[Value, Value]:
+    """For each of the `new` nodes, the one node that does the same: an `old` one, if there is."""
+
+    def key(op: Op, inputs: Sequence[Operand]) -> object:
+        parts = [(id(e),) if isinstance(e, Value) else e for e in inputs]  # == compares numbers
+        return op, frozenset(parts) if op in (add, mul) else tuple(parts)
+
+    known = {key(node.op, node.inputs): node for node in old if node.op}
+    same: dict[Value, Value] = {}
+    for node in new:
+        if node.op:
+            inputs = [
+                same.get(each, each) if isinstance(each, Value) else each for each in node.inputs
+            ]
+            if (found := key(node.op, inputs)) not in known:
+                known[found] = node if all(map(is_, inputs, node.inputs)) else make(node.op, inputs)
+            same[node] = known[found]
+    return same
 
 
 def differentiate(
     output: Value, inputs: Sequence[Value], keep_zeros: bool = False
-) -> list[Value | float]:
+) -> list[Operand]:
     """The backward pass of `grad`. With `keep_zeros`, 0·u stays, and still fails where u does."""
-    nodes = walk(output)
-    cuts = Cuts(nodes, varying=inputs)
+    nodes, wanted = walk(output), set(inputs)
+    cuts = Cuts(nodes, varying=wanted)
     depends = {node: False for node in nodes if node.op is None or node in cuts.fixed}
     depends |= dict.fromkeys(inputs, True)
     fold(nodes, depends, lambda node, op, sources: any(each is True for each in sources))
 
     shares: dict[Value, list[Product]] = {output: [ONE]}
+    skipped: dict[Value, list[Product]] = {}  # shares that a probability must not pass on
     for node in reversed(nodes):
         if node.op is None or node not in shares:
             continue
         total = products.add_up(shares[node])
         shares[node] = [total]
-        for source, local in _arrows(node, node.op):
+        op, operands, _ = direct_form(node)
+        arrows = [(shares, *arrow) for arrow in _arrows(node, op, operands)]
+        if op is not node.op and node.inputs[0] in wanted:
+            arrows.append((skipped, *_arrows(node, node.op, node.inputs)[0]))
+        for into, source, local in arrows:
             if not depends[source] or cuts.block(node, source):
                 continue
             try:
                 share = products.multiply(total, products.split(local, keep=depends))
             except (ArithmeticError, ValueError):
-                raise no_derivative(node, node.op, source) from None
+                raise no_derivative(node, source) from None
             if not isfinite(share.scale):
-                raise no_derivative(node, node.op, source)
+                raise no_derivative(node, source)
             if share.scale or keep_zeros:
-                shares.setdefault(source, []).append(share)
-    return [products.join(products.add_up(shares.get(each, []))) for each in inputs]
+                into.setdefault(source, []).append(share)
+    totals = [products.add_up(shares.get(each, []) + skipped.get(each, [])) for each in inputs]
+    return [*map(products.join, totals)]
 
 
-def _arrows(node: Value, op: Op) -> Iterator[tuple[Value, Value | float]]:
-    """Each input that is a Value, with its local derivative as a graph."""
-    if op.array is not None:
-        yield from op.arrows(node.inputs, node.inputs)
-        return
-    for position, source in enumerate(node.inputs):
-        if isinstance(source, Value):
-            yield source, _users_rule(node, op, position)
+def _arrows(node: Value, op: Op, inputs: Sequence[Operand]) -> list[tuple[Value, Operand]]:
+    """Each input that is a Value, with its local derivative as a graph.
 
-
-def _users_rule(node: Value, op: Op, position: int) -> Value | float:
-    """A rule in plain Python may need real floats. It is then one step, which calls it on those."""
-    if not isinstance(node, Unknown):
-        try:
-            return or_nan(op.derivatives[position], node.inputs)
-        except (TypeError, AttributeError):
-            pass
-    return or_nan(_as_operation(op, position), node.inputs)
+    A user's rule may need real floats. It is then one step, which calls the rule on those.
+    """
+    if op.array is None:
+        if not isinstance(node, Unknown):
+            with suppress(TypeError, AttributeError):
+                return [*op.arrows(inputs, inputs)]
+        op = _with_rules_as_steps(op)
+    return [*op.arrows(inputs, inputs)]
 
 
 @lru_cache(maxsize=256)
-def _as_operation(op: Op, position: int) -> Op:
+def _with_rules_as_steps(op: Op) -> Op:
     def no_rule(*_: object) -> NoReturn:
         raise TypeError(
             f"a higher derivative of {op} needs a rule that runs on Values: write its derivative "
             "with their operations, such as x.exp() or np.exp(x) in place of math.exp(x)"
         )
 
-    name = f"{op}′" if op.arity == 1 else f"{op}′{position + 1}"
-    return Op(name, op.derivatives[position], *[no_rule for _ in op.derivatives])
+    steps = [
+        Op(f"{op}′{place if op.arity != 1 else ''}", rule, *[no_rule for _ in op.derivatives])
+        for place, rule in enumerate(op.derivatives, 1)
+    ]
+    return Op(op.name, op.forward, *steps)
+
+
+def composite(name: str, function: Function, arity: int, text: str = "") -> Op:
+    """`function`, which is made of built-in operations, as one. We work out its derivatives."""
+    inputs = unknowns(arity)
+    result = function(*inputs)
+    tapes = [record([each], inputs) for each in [result, *differentiate(result, inputs)]]
+    op = Op(name, *[partial(_run, tape) for tape in tapes], text=text)
+    parts = [node.op for node in walk(result) if node.op]
+    op.size = len(parts)
+    return built_in(op, is_piecewise=any(part.is_piecewise for part in parts))
+
+
+def _run(tape: Tape, *operands: Operand, lib: object = None) -> object:
+    if lib:
+        return tape.run(operands, lambda op: partial(op.array, lib=lib))[0]  # type: ignore[arg-type, misc]
+    return tape.run(operands, None if values_among(operands) else attrgetter("forward"))[0]

@@ -43,6 +43,7 @@ class Link:
     target: Box
     stand_in: Value  # the leaf of the target's formula that stands for the source
     factor: float = 0.0  # the local derivative
+    given: float = 0.0  # the share that the engine sends along it
 
     @property
     def is_defined(self) -> bool:
@@ -50,7 +51,5 @@ class Link:
 
     @property
     def share(self) -> float:
-        """An undefined share reaches its source too, unless a factor of 0 cuts it off."""
-        if not self.is_defined and math.isfinite(self.source.gradient):
-            return 0.0
-        return self.target.gradient * self.factor + 0.0  # which turns −0 into 0
+        """The engine says what it is where the product has no value."""
+        return (self.target.gradient * self.factor if self.is_defined else self.given) + 0.0

@@ -28,7 +28,7 @@ class Names:
         if fusion.rows and fusion.detail == "folded":
             self.of_data = name_data(fusion.rows, fusion.lanes[0], self._taken)
         self._taken.update(map(spelling, self.of_data.values()))
-        self._predictions = {node.inputs[0] for node in shown if _is_error(node)}
+        self._predictions = {node.inputs[0] for node in shown if _reads_a_prediction(node)}
         for node in shown:
             if node not in self._names:
                 self._names[node] = self._take(self._usual(node))
@@ -78,6 +78,10 @@ class Names:
         if node.op in ADDITIONS:
             return "z"
         return "e" if _is_error(node) else ""
+
+
+def _reads_a_prediction(node: Value) -> bool:
+    return str(node.op) == "log_loss" or _is_error(node)
 
 
 def _is_error(node: Value) -> bool:

@@ -13,9 +13,9 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 
 from neuron.engine.core import Op, Value, add, sub
+from neuron.engine.faults import careful_shares
 from neuron.engine.graph import Graph
 from neuron.engine.many import dot_parts, weighted_sum
-from neuron.engine.records import or_nan
 
 # As shares of the parts that cancel. Those of a gradient have been through many more roundings.
 _NOISE_IN_A_VALUE, _NOISE_IN_A_GRADIENT = 2 * sys.float_info.epsilon, 1e-13
@@ -29,7 +29,8 @@ class Clean:
         self._find_zeros()
 
     def value(self, node: Value) -> float:
-        return 0.0 if node in self._zeros else self._graph.numbers[node] + 0.0  # never −0
+        number = self._graph.numbers[node]
+        return 0.0 if node in self._zeros or repr(number) == "-0.0" else number
 
     def _inputs(self, node: Value) -> tuple[float, ...]:
         if not self._zeros:
@@ -52,7 +53,7 @@ class Clean:
                 if _noise_matters(node, node.op, inputs):
                     self._zeros.clear()  # a 0 would no longer explain the engine's results
                     return
-                if or_nan(node.op.forward, inputs) == 0:
+                if node.op.or_nan(inputs) == 0:
                     self._zeros.add(node)
 
     def _arrows(self, node: Value) -> Iterator[tuple[Value, float]]:
@@ -70,6 +71,10 @@ class Clean:
             gradient = total(share for _, share in shares[node])
             for source, local in self._arrows(node):
                 shares[source].append((node, gradient * local))
+        if not math.isfinite(sum(share for each in shares.values() for _, share in each)):
+            shares = defaultdict(list, {root: [(root, 1.0)]})
+            for node, source, share in careful_shares(self._graph.nodes, self._graph.cuts):
+                shares[source].append((node, share))
         return shares
 
     def gradient(self, node: Value) -> float:
@@ -105,7 +110,7 @@ def _noise_matters(node: Value, op: Op, clean: tuple[float, ...]) -> bool:
 
     def results(numbers: tuple[float, ...]) -> list[float]:
         slopes = [local for _, local in op.arrows(node.inputs, numbers)]
-        return [or_nan(op.forward, numbers), *slopes]
+        return [op.or_nan(numbers), *slopes]
 
     for before, after in zip(results(node.numbers), results(clean)):
         fades_away = after == 0 and not op.is_piecewise

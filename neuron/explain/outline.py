@@ -10,7 +10,7 @@ import math
 from collections.abc import Iterator
 
 from neuron.engine.core import Value, gradients
-from neuron.engine.faults import all_finite
+from neuron.engine.faults import mended
 from neuron.engine.graph import Graph
 from neuron.explain.boxes import Box, Link
 from neuron.explain.choosing import choose
@@ -52,7 +52,7 @@ class Outline:
             else []
         )
         if not all(map(math.isfinite, slopes)):
-            all_finite(gradients(graph.root))  # which raises, and names the cause
+            mended(gradients(graph.root))  # which raises, and names the cause
         nodes = self._choose(len(graph.nodes) if is_shown_whole(graph, detail) else room)
 
         fusion = self._fusion
@@ -130,6 +130,9 @@ class Outline:
                 within = Clean(Graph(box.formula))
                 for link in box.links:
                     link.factor = within.gradient(link.stand_in)
+                    inside = self._fusion.recipe(box.node).operations
+                    shares = self._clean.shares[link.source.node]
+                    link.given = total(share for user, share in shares if user in inside)
 
     def _unseen_shares(self, node: Value) -> Iterator[float]:
         for user, share in self._clean.shares[node]:

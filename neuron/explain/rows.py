@@ -8,8 +8,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from neuron.engine.core import Value, mul, power, walk
-from neuron.engine.graph import Graph, size_of, sources
-from neuron.engine.sums import Sum, Term, find_sums
+from neuron.engine.graph import Graph, Sum, Term, find_sums, size_of, sources
 from neuron.explain.plumbing import is_shifted, telling_inputs
 
 SHARED = -1  # as a row's number: the node serves several rows, or none

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
+import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import groupby, islice
 from typing import NamedTuple
 
 from neuron.engine.core import Op, Value, mul, walk
-from neuron.engine.folding import fold
-from neuron.engine.graph import Graph
+from neuron.engine.graph import Graph, fold
 from neuron.engine.symbolic import differentiate
 from neuron.explain.boxes import Box, Link
 from neuron.explain.outline import Outline
@@ -116,6 +116,8 @@ class Writer:
             step = self._step("backward", source, [name, *working], result)
         else:
             note = "a factor of 0 cuts this path" + ("" if result == 0 else " further back")
+            if math.isinf(result) or math.isinf(link.target.gradient):
+                note = "too large to hold" if math.isinf(result) else "straight from the loss"
             step = self._step("backward", source, [name], result, note)
         return step._replace(is_total=is_total, link=link)
 

@@ -10,7 +10,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from neuron.batch.kernel import LONGEST_DOT
+from neuron.batch.replay import LONGEST_DOT
 from neuron.data import Array
 from neuron.fit.objective import Objective
 

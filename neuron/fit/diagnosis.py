@@ -76,7 +76,9 @@ class _Margins:
         rows = rows[:: 1 + len(rows) * count * len(self._theta) // _MOST_SLOPES]
         features = objective.features[:, rows].astype(float)
         outputs = [self._logits.output(index) for index in range(count)]
-        slopes = np.array([output.slopes(self._theta, features)[1:] for output in outputs])
+        slopes = np.array(
+            [output.rows(self._theta, features, slopes=True)[1:] for output in outputs]
+        )
         if objective.is_softmax:
             own_class = objective.targets[:, rows].argmax(axis=0)
             slopes -= slopes[own_class, :, np.arange(len(rows))].T

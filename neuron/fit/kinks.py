@@ -69,7 +69,7 @@ class _RoundedCost:
         self._table, self.radii = objective.table, np.ones(count)
 
     def _whole(self, theta: Array) -> Array:
-        return self._replay.mean_and_grad(np.concatenate([theta, self.radii]), self._table)
+        return np.asarray(self._replay.means(np.concatenate([theta, self.radii]), self._table))
 
     def __call__(self, theta: Array) -> Array:
         return self._whole(theta)[: 1 + len(theta)]

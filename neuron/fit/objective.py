@@ -63,7 +63,7 @@ class Objective:
 
     def __call__(self, theta: Array) -> Array:
         """The cost at the parameters `theta`, followed by its gradient."""
-        return self.replay.mean_and_grad(theta, self.table)
+        return np.asarray(self.replay.means(theta, self.table))
 
     @property
     def features(self) -> Array:

@@ -114,7 +114,7 @@ class _Problem:
 
     def _factorize(self, theta: Array) -> Array:
         parts = [
-            self._triangle_of(output.slopes(theta, chunk).take(self._residual_last, 0).T)
+            self._triangle_of(output.rows(theta, chunk, slopes=True).take(self._residual_last, 0).T)
             for output in self._outputs
             for chunk in self._chunks
         ]

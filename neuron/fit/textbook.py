@@ -72,7 +72,7 @@ class Textbook:
         objective, ceiling = self._objective, self._ceiling()
 
         def cost(theta: Array) -> Array:
-            return objective.replay.mean_and_grad(theta, next(batches))
+            return np.asarray(objective.replay.means(theta, next(batches)))
 
         path = descent(cost, self._update(), objective.start)
         run.add(*next(path))

@@ -1,5 +1,6 @@
 """The same notation, in LaTeX."""
 
+import math
 import re
 from collections.abc import Sequence
 
@@ -30,7 +31,7 @@ class Latex(Notation):
 
     def number(self, value: float) -> Piece:
         piece = super().number(value)
-        if piece.text.isalpha():
+        if not math.isfinite(value):
             return Piece(self.words(piece.text))
         text = re.sub("e(.*)", r" \\times 10^{\1}", piece.text.replace("−", "-"))
         return piece._replace(text=text)

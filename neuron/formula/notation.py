@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from neuron.engine.core import Op, Value, add, div, mul, neg, power, sub, walk
-from neuron.engine.folding import fold
+from neuron.engine.graph import fold
 from neuron.engine.many import dot_parts, weighted_sum
 from neuron.formula.binding import ANY, NAME, PRODUCT, SUM, binding_of, places_in
 from neuron.text import DIGITS, number, printable

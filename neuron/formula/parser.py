@@ -15,7 +15,7 @@ from neuron.engine.core import add, div, mul, neg, power, sub
 from neuron.engine.functions import cos, exp, pos
 from neuron.engine.reals import finite
 from neuron.engine.records import Function
-from neuron.engine.unknowns import Unknown
+from neuron.engine.tracing import Unknown
 from neuron.formula.tokens import FRACTIONS, NAME, Token, plain_letters, tokens_of
 from neuron.nn.losses import huber, log_loss
 from neuron.text import printable

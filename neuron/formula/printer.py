@@ -3,8 +3,7 @@
 from itertools import count
 
 from neuron.engine import Op, Value
-from neuron.engine.folding import fold
-from neuron.engine.graph import Graph
+from neuron.engine.graph import Graph, fold
 from neuron.formula.latex import Latex
 from neuron.formula.names import distinct_labels, spelling
 from neuron.formula.notation import Notation, Piece

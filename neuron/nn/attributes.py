@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from neuron.engine import Value
-from neuron.engine.unknowns import Unknown
+from neuron.engine.tracing import Unknown
 
 
 class Container:

@@ -4,13 +4,21 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import reduce
 from typing import Any
 
-import numpy as np
-
 from neuron.engine import NumericalError, Op, Value, dot, maximum, minimum
-from neuron.engine.composite import composite
-from neuron.engine.functions import built_in, exp, log, sigmoid, softplus, step
-from neuron.engine.many import Variadic, from_log_probability, largest, logits_behind
+from neuron.engine.functions import (
+    built_in,
+    complement,
+    exp,
+    from_log_probability,
+    log,
+    sigmoid,
+    softplus,
+    step,
+    times_log,
+)
+from neuron.engine.many import Variadic, largest, logits_behind
 from neuron.engine.reals import as_float
+from neuron.engine.symbolic import composite
 from neuron.fit.objective import LossKind
 
 Loss = Callable[..., Value]
@@ -37,13 +45,7 @@ def huber(prediction: Value, target: Value | float, delta: float = 1.0) -> Value
 
 def log_loss(prediction: Value, target: Value | float) -> Value:
     """−y·log(p) − (1 − y)·log(1 − p), for a probability p and a target y from 0 to 1."""
-    if not (isinstance(prediction, Value) and prediction.op is sigmoid):
-        return _log_loss(prediction, target)
-    # Far out, the probability has rounded to 0 or 1, but its logit is still exact.
-    (logit,) = prediction.inputs
-    if not isinstance(target, Value) and target in (0, 1):
-        return _logit_loss_of_label(logit, target)
-    return _logit_loss(logit, target)
+    return _log_loss(prediction, target)
 
 
 def label_loss(prediction: Value, label: Value | float) -> Value:
@@ -112,14 +114,14 @@ def _require_probability(number: float) -> float:
 
 _probability = built_in(
     Op("probability", _require_probability, lambda p: 1.0, text="{0}"),
-    lambda p: p + 0 * np.sqrt(p * (1 - p)),  # the root fails for any other number
+    lambda p, lib: p + 0 * lib.sqrt(p * (1 - p)),  # the root fails for any other number
 )
 
 
 # Any shift of the logits gives the same loss. So no gradient reaches it, and it passes none on.
 _any_shift = built_in(
     Variadic("shift", largest.forward, lambda *_: (), text=largest.text),
-    lambda *x: reduce(np.maximum, x),
+    lambda *x, lib: reduce(lib.maximum, x),
 )
 
 
@@ -130,8 +132,7 @@ def _clipped_square(error: Value, delta: Value | float) -> Value:
 
 def _from_probability(prediction: Value, target: Value) -> Value:
     p, y = _probability(prediction), _probability(target)
-    # A term with no weight counts for 0 even where its log has no value: the step makes it log(1).
-    return -y * log(p + (1 - step(y + p))) - (1 - y) * log(1 - p + (1 - step(2 - y - p)))
+    return -times_log(y, p) - times_log(1 - y, complement(p))
 
 
 def _from_logit(logit: Value, target: Value) -> Value:
@@ -150,6 +151,7 @@ _huber_with_delta = composite("huber_with_delta", _clipped_square, 2, text="hube
 _log_loss = composite("log_loss", _from_probability, arity=2)
 _logit_loss = composite("logit_loss", _from_logit, arity=2, text=_OF_LOGIT)
 _logit_loss_of_label = composite("logit_loss_of_label", _from_logit_and_label, 2, text=_OF_LOGIT)
+_log_loss.skips = {sigmoid: _logit_loss}
 
 _KINDS: dict[Loss, LossKind] = {
     half_mse: LossKind.SQUARED,

@@ -12,7 +12,7 @@ from neuron.engine import Value
 from neuron.engine.conveniences import Datum
 from neuron.engine.functions import sigmoid
 from neuron.engine.many import logits_behind
-from neuron.engine.unknowns import TracingError
+from neuron.engine.tracing import TracingError
 from neuron.nn.losses import Loss, cross_entropy, half_mse, log_loss, softmax_loss
 
 if TYPE_CHECKING:

@@ -15,8 +15,9 @@ from neuron.batch.replay import Replay, replay_of
 from neuron.batch.tracing import ONE_AT_A_TIME, require_repeatable, trace
 from neuron.data import Array
 from neuron.engine import NumericalError, Value
-from neuron.engine.graph import Graph, walk_all
-from neuron.engine.unknowns import TracingError, unknowns
+from neuron.engine.core import walk
+from neuron.engine.graph import Graph, values_among
+from neuron.engine.tracing import TracingError, unknowns
 from neuron.fit.objective import LossKind, Shape, numbers_of
 from neuron.nn.attributes import path_text, values_in
 from neuron.nn.losses import Loss, kind_of
@@ -142,8 +143,8 @@ class Traced:
         if len(self._runs) < 2:
             return
         (_, first), (_, second), *_ = self._runs
-        again = set(walk_all(second))
-        lasting = [node for node in walk_all(first) if node in again]
+        again = set(walk(*values_among(second)))
+        lasting = [node for node in walk(*values_among(first)) if node in again]
         held = values_in(self._model)
         for node in lasting:
             if node.op is not None and node in held:

@@ -1,6 +1,7 @@
 import math
 import random
 from concurrent.futures import ThreadPoolExecutor
+from functools import wraps
 
 import numpy as np
 import pandas as pd
@@ -8,8 +9,8 @@ import pytest
 from pytest import approx
 from support import XS, YS, random_function
 
-from neuron import NumericalError, Value, log_loss, maximum, mean_and_grad
-from neuron.batch.freshness import watch
+import neuron.batch.mean
+from neuron import NumericalError, Op, Value, dot, log_loss, maximum, mean_and_grad, mse
 
 line = mean_and_grad(lambda w, b, x, y: (w * x + b - y) ** 2 / 2)
 PENALTY = 0.0
@@ -165,9 +166,13 @@ def test_a_die_that_is_bound_late_is_not_frozen():
         cost(1.0, [3])
 
 
-def test_a_method_of_value_needs_no_second_trace():
-    activation = Value.softplus
-    assert watch(lambda w, x: activation(w * x))()
+def test_a_function_of_numbers_and_operations_is_traced_once(monkeypatch):
+    traces, trace = [], neuron.batch.mean.trace
+    monkeypatch.setattr("neuron.batch.mean.trace", lambda *a: traces.append(1) or trace(*a))
+    activation, scale = Value.softplus, 2.0
+    cost = mean_and_grad(lambda w, x: scale * activation(np.exp(w * x)).tanh())
+    assert cost(1.0, [1]) == cost(1.0, [1])
+    assert len(traces) == 1
 
 
 @pytest.mark.parametrize("bad", [math.nan, math.inf])
@@ -228,3 +233,81 @@ def test_log_loss_on_columns():
     assert cost(1.0, [1, 0.5], [1, 0])[0] == approx(math.log(2) / 2)
     with pytest.raises(NumericalError, match=r"row 1 .*not from 0 to 1"):
         cost(1.0, [1, 0.5], [1, -1])
+
+
+def test_a_wrapped_loss_and_an_operation_on_a_constant_are_never_stale(monkeypatch):
+    scale = 0.0
+
+    @wraps(mse)
+    def loss(prediction, target):
+        return scale * mse(prediction, target)
+
+    scaled = Op("scaled", lambda x: PENALTY * x, lambda x: PENALTY)
+    wrapped = mean_and_grad(lambda w, x: loss(w * x, 0))
+    constant = mean_and_grad(lambda w, x: w * x * scaled(2.0))
+    for scale in 1.0, 5.0:
+        monkeypatch.setitem(globals(), "PENALTY", scale)
+        assert flat(wrapped(1.0, [1])) == [scale, 2 * scale]
+        assert flat(constant(1.0, [1])) == [2 * scale, 2 * scale]
+
+
+def random_sum(dice, weights, inputs):
+    """Terms of every kind that the planner pairs up, with either sign."""
+    total = dice.choice([0, 1.5, dice.choice(weights)])
+    for _ in range(dice.randint(1, 12)):
+        w, x, other = dice.choice(weights), dice.choice(inputs), dice.choice(weights + inputs)
+        some = dice.sample(inputs, dice.randint(1, len(inputs)))
+        weighted = dot(dice.choices(weights, k=len(some)), some, dice.choice([None, w]))
+        products = [w * x, x * w, w * x, 2 * x, -w * x, w * other, w * w]
+        term = dice.choice([*products, x, w, x / (2 + w * w), weighted])
+        total = dice.choice([total + term, term + total, total - term, total - term, term - total])
+    return total
+
+
+@pytest.mark.parametrize("seed", range(150))
+def test_the_planner_agrees_with_the_engine_on_layers_of_long_sums(seed):
+    count, width = random.Random(seed).choice([3, 12]), 2 + seed % 7
+
+    def function(*arguments):
+        dice, weights, layer = random.Random(seed), [*arguments[:count]], [*arguments[count:]]
+        for _ in range(dice.randint(0, 2)):
+            sums = [random_sum(dice, weights, layer) for _ in range(dice.randint(1, 6))]
+            layer = [(each + 0 * weights[0]).tanh() for each in sums]
+        penalty = sum(dice.choice([1, -1]) * w * w for w in weights) * dice.choice([0, 1])
+        return (random_sum(dice, weights, layer) + weights[0]) ** dice.randint(1, 4) - penalty
+
+    dice = np.random.default_rng(seed)
+    numbers, columns = dice.uniform(-1, 1, count).tolist(), dice.uniform(-1, 1, (width, 4)).tolist()
+    found = mean_and_grad(function)(*numbers, *columns)
+    assert flat(found) == approx(by_graph(function, numbers, columns), rel=1e-9, abs=1e-10)
+
+
+def test_a_false_alarm_in_a_matrix_product_costs_no_halving(monkeypatch):
+    def function(*arguments):
+        return dot(arguments[:5], arguments[5:]).tanh()
+
+    def alarmed(left, right, out=None):
+        calls.append(1)
+        result = matmul(left, right, out)
+        np.divide(np.ones(1), 0)  # which raises the flag
+        return result
+
+    columns, calls, matmul = np.ones((5, 64)), [], np.matmul
+    cost = mean_and_grad(function)
+    expected = cost(*[0.1] * 5, *columns)
+    monkeypatch.setattr(np, "matmul", alarmed)
+    assert cost(*[0.1] * 5, *columns) == expected
+    assert 0 < len(calls) <= 4
+    with pytest.raises(NumericalError, match=r"row 0 .*dot"):
+        cost(*[1e308] * 5, *columns)
+
+
+@pytest.mark.parametrize("function", [Value.softplus, Value.tanh])
+@pytest.mark.parametrize("x", [-800, -300, -38, -1, 0, 1e-9, 2, 39, 300, 800])
+@pytest.mark.parametrize("is_slow", [False, True])
+def test_replay_agrees_with_the_engine_far_out(function, x, is_slow, monkeypatch):
+    monkeypatch.setattr("neuron.batch.planning._LOG1P_IS_SLOW", is_slow)  # on either processor
+    neuron.batch.mean.replay_of.cache_clear()
+    expected = by_graph(lambda w, x: function(w * x), [1], [[x]])
+    found = mean_and_grad(lambda w, x: function(w * x))(1, [x])
+    assert flat(found) == approx(expected, rel=1e-14, abs=0)

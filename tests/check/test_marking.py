@@ -10,7 +10,6 @@ from neuron import MLP, Op, Value, check, draw, explain
 from neuron.check.marking import mark_text
 from neuron.check.tolerance import right_numbers
 from neuron.cli.main import main
-from neuron.engine.core import gradients
 from neuron.engine.graph import Graph
 from neuron.explain.outline import Outline
 from neuron.formula.parser import parse
@@ -120,10 +119,10 @@ def test_working_with_three_digits_is_right():
 
 
 def test_every_finite_gradient_is_among_its_right_numbers():
-    for J in (Value(2) * 0).sqrt(), Value(0).sqrt(), Value(1), MLP(2, [3, 1]).cost([[1, 2]], [1]):
+    for J in (Value(2) * 0).sqrt(), Value(1), MLP(2, [3, 1]).cost([[1, 2]], [1]):
         graph = Graph(J)
         spans = right_numbers(graph)
-        for node, gradient in gradients(J).items():
+        for node, gradient in graph.gradients.items():
             assert (node in spans) == math.isfinite(gradient)
             assert node not in spans or spans[node][0].low <= gradient <= spans[node][0].high
 

@@ -74,7 +74,7 @@ def running_total(terms):
 
 
 @pytest.mark.parametrize("add_up", [sum, np.sum, running_total, lambda t: sum(t) + Value(2) ** 2])
-@pytest.mark.parametrize(("rows", "detail"), [(4, "rows"), (40, "folded")])
+@pytest.mark.parametrize(("rows", "detail"), [(3, "rows"), (40, "folded")])
 def test_rows_are_found_however_they_were_summed(add_up, rows, detail):
     w, b = Value(0.1), Value(0.2)
     terms = [log_loss((w * Value(x) + b).sigmoid(), x % 2) for x in range(rows)]
@@ -131,10 +131,10 @@ def test_the_same_graph_gives_the_same_dot():
 def test_a_named_loss_is_one_box():
     model = Neuron(w=0.3, activation="sigmoid")
     texts = svg_texts(draw(model.cost([1, 2, 3], [1, 0, 0.5])))
-    assert {"ℓ₁ = log_loss(sigmoid(z₁), 1)", "ℓ₃ = log_loss(sigmoid(z₃), 0.5)"} <= {*texts} | {
+    assert {"ℓ₁ = log_loss(ŷ₁, 1)", "ℓ₃ = log_loss(ŷ₃, 0.5)"} <= {*texts} | {
         f"{a} {b}" for a, b in pairwise(texts)
     }
-    assert "ℓ = log_loss(sigmoid(z), y)" in svg_texts(draw(model.cost(range(40), [0, 1] * 20)))
+    assert "ℓ = log_loss(ŷ, y)" in svg_texts(draw(model.cost(range(40), [0, 1] * 20)))
     outline = Outline(Neuron(w=3).cost(range(40), range(40), loss=huber))
     assert [box.name for box in outline.boxes] == ["w", "b", "ŷ", "e", "ℓ", "J"]
     for box in outline.boxes[:-1]:

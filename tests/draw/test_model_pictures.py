@@ -215,9 +215,9 @@ def test_the_legend_has_no_rule_that_a_penalty_breaks():
     assert "∂J/∂w" not in picture.legend[-1].words
 
 
-def test_a_part_of_a_gradient_is_not_shown_as_the_whole():
+def test_a_prediction_gets_the_shares_of_a_log_loss_and_of_its_other_uses():
     picture = picture_of(Neuron(activation="sigmoid"), 2, 1, lambda p, y: log_loss(p, y) + p)
-    assert not picture.node("prediction_gradient").lines
+    assert "∂J/∂ŷ = −1" in words(picture.node("prediction_gradient"))
     assert "∂J/∂z = −0.25" in words(picture.node("z"))
 
 

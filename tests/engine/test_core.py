@@ -1,16 +1,21 @@
 import copy
 import gc
+import inspect
 import math
 import pickle
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
 from decimal import Decimal
 from fractions import Fraction
 
 import numpy as np
 import pytest
 from pytest import approx
-from support import XS, YS, eggs, four_rows
+from support import ROOT, XS, YS, eggs, four_rows
 
-from neuron import NumericalError, Value, maximum, minimum
+from neuron import NumericalError, Op, Value, dot, maximum, minimum
+from neuron.engine import core
 
 
 def gradient(function, *numbers):
@@ -190,3 +195,62 @@ def test_copies(clone):
     J, w, _ = clone(four_rows())
     J.backward()
     assert w.grad == approx(-14.25)
+
+
+def test_a_graph_from_another_program_can_be_built_on():
+    code = (
+        "import pickle, sys; from neuron import Value; [Value(0) for _ in range(10**5)];"
+        "w = Value(3); sys.stdout.buffer.write(pickle.dumps((w, w * w)))"
+    )
+    load = "import pickle, sys; w, u = pickle.load(sys.stdin.buffer)\n"
+    load += "(u * u).backward(); print(w.grad)"
+    saved = subprocess.check_output([sys.executable, "-c", code], cwd=ROOT)
+    assert (
+        float(subprocess.check_output([sys.executable, "-c", load], cwd=ROOT, input=saved)) == 108
+    )
+
+
+def test_the_lines_that_a_learner_reads_are_the_ones_that_run():
+    lines, hits = inspect.getsource(core).splitlines(), []
+
+    def tracer(frame, event, _):
+        if frame.f_code.co_filename == core.__file__ and event == "line":
+            hits.append(lines[frame.f_lineno - 1].strip())
+        return tracer
+
+    w, b, before = Value(3), Value(1), sys.gettrace()
+    sys.settrace(tracer)
+    try:
+        dot([w * 2], [b]).tanh().backward()
+    finally:
+        sys.settrace(before)
+    assert hits.count("return mul.between(self, other)") == 1
+    assert hits.count("gradient[source] += gradient[node] * local  # the chain rule") == 4
+
+
+def test_threads_can_go_back_through_shared_nodes():
+    w = Value(1)
+    shared = sum(w * i for i in range(2000))
+    interval = sys.getswitchinterval()
+    sys.setswitchinterval(1e-5)
+    try:
+        with ThreadPoolExecutor(2) as pool:
+            list(pool.map(lambda _: (shared * 1).backward(), range(100)))
+    finally:
+        sys.setswitchinterval(interval)
+    assert w.grad == 199_900_000
+
+
+def test_a_new_node_has_no_label_and_no_gradient():
+    w = Value(2)
+    for node in w + 1, -w, w.exp():
+        assert (node.label, node.grad) == ("", 0)
+    w.grad = None
+    (-w / 4).backward()
+    assert w.grad == -0.25
+
+
+def test_a_gradient_is_a_plain_float_whatever_a_rule_gives():
+    w = Value(0.1)
+    (Op("twice", lambda x: 2, lambda x: np.float32(2))(w) * 0.1).backward()
+    assert (type(w.grad), w.grad) == (float, 0.2)

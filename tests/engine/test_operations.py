@@ -24,6 +24,9 @@ ORACLES = {
     "relu": lambda x: max(x, 0),
     "dot": lambda x, y: x * y,
     "softmax": mpmath.exp,
+    "complement": lambda p: 1 - p,
+    "ratio": lambda x, y: x / y,
+    "log_sigmoid": lambda x: -mpmath.log1p(mpmath.exp(-x)),
     "compare": lambda x, y: mpmath.sign(x - y),
     "atan_slope": lambda x: 1 / (1 + x**2),
     "maximum": max,
@@ -68,7 +71,7 @@ def test_value_and_two_derivatives(op, x, y):
         return
     result = op(*leaves)
     assert result.data == op(*point) == near(expected)
-    assert float(op.array(*np.array(point))) == near(expected)
+    assert float(op.array(*np.array(point), lib=np)) == near(expected)
     if op.name == "pow" and (x < 0 or not 1e-150 < abs(expected) < 1e150):
         return  # no derivative in the exponent, or one beyond the range of floats
     result.backward()

@@ -21,13 +21,6 @@ class Backward:
         results = [each for unit in run.units for each in (unit.z, unit.a)]
         self._stops = dict.fromkeys([*run.parameters, *results])
 
-        # A log loss reaches past ŷ to the exact z. The engine then has no whole ∂J/∂ŷ to show.
-        activated = [unit for unit in run.layers[-1] if unit.a is not unit.z]
-        reached = self._slopes(cost)
-        if any(unit.z in reached for unit in activated):
-            for unit in activated:
-                self._stops.pop(unit.a, None)
-
         self.gradients = {stop: self._graph.gradients.get(stop, 0.0) for stop in self._stops}
         self.users: dict[Value, dict[Value, float]] = defaultdict(dict)
         for user in [*self._stops, cost]:

@@ -62,7 +62,7 @@ class _NetworkPicture:
             elif column.units:
                 self._make_weight(edge, column, index, source)
             if before.units:  # the gradient of its tail comes back along it
-                lights[texts.gradient_key(texts.first_reached(before.units[source]))].add(edge.id)
+                lights[texts.gradient_key(before.units[source].a)].add(edge.id)
         if column.units:
             unit = column.units[index]
             lights[texts.names[unit.z]] |= arriving

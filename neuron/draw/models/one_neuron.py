@@ -130,8 +130,7 @@ class _NeuronPicture:
             self._both_ways(parts.sum, parts.activation, a, unit.z)
         self._both_ways(parts.activation or parts.sum, parts.prediction, a, unit.z)
         if parts.cost:
-            reached = self._texts.first_reached(unit)
-            self._both_ways(parts.prediction, parts.cost, names.cost, reached)
+            self._both_ways(parts.prediction, parts.cost, names.cost, unit.a)
 
     def _forward(self, tail: Node, head: Node, key: str, aside: float = 0.0) -> Edge:
         edge = Edge(f"{tail.id}_{head.id}", tail.id, head.id, arrow_path(tail, head, aside))

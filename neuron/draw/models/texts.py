@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from neuron.draw.models.backward import Backward
 from neuron.draw.models.names import Names
-from neuron.draw.models.run import Run, Unit
+from neuron.draw.models.run import Run
 from neuron.draw.options import Options
 from neuron.draw.picture import Ink, Line
 from neuron.engine import Value
@@ -50,10 +50,6 @@ class Texts:
 
     def target(self, index: int) -> Line:
         return self.given(self.run.targets[index], f"{self.names.targets[index]} = ")
-
-    def first_reached(self, unit: Unit) -> Value:
-        """On the way back. A log loss takes one step to z, with no gradient at the output."""
-        return unit.a if unit.a in self.gradients else unit.z
 
     def gradient_key(self, value: Value) -> str:
         return partial(self.names.cost, self.names[value])

@@ -147,7 +147,8 @@ class Workings:
 
         symbols = self._symbols.sum(_few([*users], in_symbols))
         numbers = self._numbers.sum(_few([*users], in_numbers))
-        return Working(name, symbols.text, numbers.text, result)
+        is_finite = all(math.isfinite(texts.gradients.get(user, 1.0)) for user in users)
+        return Working(name, symbols.text, numbers.text if is_finite else "", result)
 
     def _local(self, user: Value, value: Value) -> str:
         """∂user/∂value. In a weighted sum that is the other factor, so it goes by that name."""
