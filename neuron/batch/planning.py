@@ -136,7 +136,7 @@ class Plan:
             lower = self.call(power, inputs[0], inputs[1] - 1)
             return self.call(multiply, lower, inputs[0])  # products are far quicker than pow
         if function is np.log1p and _LOG1P_IS_SLOW:
-            return _log1p(_Spy(self, inputs[0])).ref
+            return _log1p(_Spy(self, inputs[0])).ref  # type: ignore[no-any-return]
         key = function, *inputs
         if key not in self._steps:
             self._steps[key] = Step(function, inputs, any(map(is_per_row, inputs)))

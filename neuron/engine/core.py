@@ -83,11 +83,7 @@ class Op(Record):
             x = a._data if isinstance(a, Value) else (a := plain(a))
             y = b._data if isinstance(b, Value) else (b := plain(b))
             result = self.forward(x, y)
-        except (
-            ArithmeticError,
-            TypeError,
-            ValueError,
-        ):  # an array takes over, or we name the fault
+        except (ArithmeticError, TypeError, ValueError):  # an array takes over, or it is a fault
             return NotImplemented if getattr(b, "ndim", 0) else self(a, b)
         return self.node(result, (a, b), (x, y)) if isfinite(result + x + y) else self(a, b)
 

@@ -5,6 +5,7 @@ import math
 import pickle
 import subprocess
 import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
 from decimal import Decimal
 from fractions import Fraction
@@ -254,3 +255,21 @@ def test_a_gradient_is_a_plain_float_whatever_a_rule_gives():
     w = Value(0.1)
     (Op("twice", lambda x: 2, lambda x: np.float32(2))(w) * 0.1).backward()
     assert (type(w.grad), w.grad) == (float, 0.2)
+
+
+def test_threads_take_turns_to_add_to_a_leaf():
+    class Slow(float):
+        def __add__(self, other):
+            time.sleep(0.02)  # in which the other thread would read the same .grad
+            return float(self) + other
+
+    w = Value(1)
+    w.grad = Slow(1)
+    with ThreadPoolExecutor(2) as pool:
+        list(pool.map(Value.backward, [w * 2, w * 4]))
+    assert w.grad == 7
+
+
+def test_a_misspelt_attribute_is_refused():
+    with pytest.raises(AttributeError):
+        Value(1).grads = 0
