@@ -23,7 +23,11 @@ OPERATIONS = [
     for op in OPS.values()
     if op.size == 1 and op.name not in ("log_sum_exp", "shift", "softmax_shift")
 ]
-_AT_RANDOM = [op for op in OPERATIONS if op.name not in ("complement", "ratio", "log_sigmoid")]
+_AT_RANDOM = [
+    op
+    for op in OPERATIONS
+    if op.name not in ("complement", "ratio", "log_sigmoid", "one_minus_exp")
+]
 
 
 def four_rows():

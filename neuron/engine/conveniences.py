@@ -59,7 +59,7 @@ class Functions:
 class NumberLike(Functions):
     """It has no `__float__`: with one, `math.exp(value)` would silently drop the gradient."""
 
-    __slots__ = ("_data", "grad", "inputs", "label", "numbers", "op", "serial")
+    __slots__ = ("_number", "grad", "inputs", "label", "numbers", "op", "serial")
     grad: float
     label: str
     op: Record | None
@@ -71,11 +71,11 @@ class NumberLike(Functions):
     def data(self) -> float:
         if (guard := GUARD.get()) is not None:
             guard(self)
-        return float(self._data)
+        return float(self._number)
 
     @data.setter
     def data(self, number: float) -> None:
-        self._data = as_float(number)
+        self._number = as_float(number)
         LAST_EDIT[0] = next(SERIALS)
 
     def __setstate__(self, state: tuple[object, dict[str, object]]) -> None:
@@ -104,7 +104,7 @@ class NumberLike(Functions):
 
     def __repr__(self) -> str:
         label = f", label={self.label!r}" if self.label else ""
-        return f"Value(data={self._data!r}, grad={self.grad!r}{label})"
+        return f"Value(data={self._number!r}, grad={self.grad!r}{label})"
 
 
 def _operator(name: str) -> Function:
@@ -133,7 +133,7 @@ def with_other_kinds(op: Record, given: Operands) -> Operand:
     for each in values:
         if each.follow:  # it is being traced, and has no number
             return each.follow(op, inputs)
-    numbers = tuple([each._data if isinstance(each, NumberLike) else each for each in inputs])
+    numbers = tuple([each._number if isinstance(each, NumberLike) else each for each in inputs])
     result = op.evaluate(numbers)
     if values:
         return op.node(

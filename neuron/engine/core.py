@@ -24,7 +24,7 @@ class Value(NumberLike):  # which adds 2 * value, value.exp(), comparisons and p
     __slots__ = ()
 
     def __init__(self, data: float, label: str = "") -> None:
-        self._data = finite(data)  # users read and set it as .data
+        self._number = finite(data)  # users read and set it as .data
         self.label = label
         self.grad = 0.0  # how fast the final result changes with this number
         self.op: Op | None = None  # the operation that made it; a leaf has none
@@ -70,7 +70,7 @@ class Op(Record):
         numbers, has_values = [], False
         for each in inputs:
             if type(each) is Value:
-                each, has_values = each._data, True
+                each, has_values = each._number, True
             elif type(each) is not float:
                 return cast(Value, with_other_kinds(self, inputs))  # such as an int, or text
             numbers.append(each)
@@ -80,8 +80,8 @@ class Op(Record):
     def between(self, a: Operand, b: Operand) -> Value:
         """The forward pass of an operator, which has a Value on one side or on both."""
         try:
-            x = a._data if isinstance(a, Value) else (a := plain(a))
-            y = b._data if isinstance(b, Value) else (b := plain(b))
+            x = a._number if isinstance(a, Value) else (a := plain(a))
+            y = b._number if isinstance(b, Value) else (b := plain(b))
             result = self.forward(x, y)
         except (ArithmeticError, TypeError, ValueError):  # an array takes over, or it is a fault
             return NotImplemented if getattr(b, "ndim", 0) else self(a, b)
@@ -90,7 +90,7 @@ class Op(Record):
     def node(self, data: float, inputs: tuple[Operand, ...], numbers: tuple[float, ...]) -> Value:
         """A result that remembers where it came from."""
         node = object.__new__(Value)
-        node._data, node.label, node.grad, node.serial = data, "", 0.0, next(SERIALS)
+        node._number, node.label, node.grad, node.serial = data, "", 0.0, next(SERIALS)
         node.op, node.inputs, node.numbers = self, inputs, numbers
         return node
 

@@ -8,7 +8,7 @@ probability can pass its gradient straight to the logit, where ∂J/∂p itself 
 from __future__ import annotations
 
 from collections.abc import Container, Iterable, Iterator, Sequence
-from math import copysign, inf, isfinite, isnan
+from math import inf, isfinite
 from typing import Any, Generic, TypeVar
 
 from neuron.engine.conveniences import LAST_EDIT, NumberLike
@@ -57,11 +57,10 @@ def careful_shares(nodes: list[Node], cuts: Cuts[Node]) -> Iterator[tuple[Node, 
                 gradient[source] += share
             else:
                 past[source] += gradient[node] * direct
-                share = (
-                    (gradient[node] and copysign(inf, gradient[node] * direct))
-                    if isnan(share)
-                    else share
-                )
+                if not isfinite(share):  # the local derivative overflows, but the share need not
+                    _, slope = next(source.op.arrows(source.inputs, source.numbers))
+                    share = gradient[node] * direct
+                    share = share / slope if slope else share * inf
                 direct = None
             yield node, source, share
 

@@ -122,6 +122,9 @@ relu = built_in(
 from_log_probability = built_in(
     Op("softmax", lambda x: stable.probability(x, is_logit=False), exp, text="exp({0})"), "exp"
 )
+one_minus_exp = built_in(
+    Op("one_minus_exp", lambda x, lib=math: -lib.expm1(x), lambda x: -exp(x), text="1 − exp({0})")
+)
 _log_sigmoid = built_in(
     Op(
         "log_sigmoid",

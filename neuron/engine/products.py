@@ -9,7 +9,7 @@ from collections.abc import Container
 from fractions import Fraction
 from typing import NamedTuple
 
-from neuron.engine.core import Value, add, div, mul, neg, power, sub
+from neuron.engine.core import Value, div, mul, neg, power
 
 _SMALLEST_SCALE, _LARGEST_SCALE = 1e-50, 1e50  # any further out, and a product could underflow
 _LARGEST_DENOMINATOR = 10**7
@@ -35,12 +35,6 @@ def split(local: Value | float, keep: Container[Value]) -> Product:
         return multiply(Product(-1.0), split(first, keep))
     if local.op is mul:
         return multiply(split(first, keep), split(last, keep))
-    if local.op is add or local.op is sub:  # a loss has a term for each class, and one may be 0
-        left, right = split(first, keep), split(last, keep)
-        if not (left.scale and right.scale):
-            return (
-                left if left.scale else multiply(Product(1.0 if local.op is add else -1.0), right)
-            )
     if local.op is div:
         return _divide(split(first, keep), split(last, keep))
     if local.op is power and not isinstance(last, Value) and last in (0, 1):

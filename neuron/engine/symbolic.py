@@ -139,12 +139,18 @@ def _with_rules_as_steps(op: Op) -> Op:
     return Op(op.name, op.forward, *steps)
 
 
-def composite(name: str, function: Function, arity: int, text: str = "") -> Op:
-    """`function`, which is made of built-in operations, as one. We work out its derivatives."""
+def composite(name: str, function: Function, arity: int, text: str = "", slope: str = "") -> Op:
+    """`function`, which is made of built-in operations, as one. We work out its derivatives.
+
+    `slope` is how the first of those prints, if it is to be one step too.
+    """
     inputs = unknowns(arity)
     result = function(*inputs)
     tapes = [record([each], inputs) for each in [result, *differentiate(result, inputs)]]
-    op = Op(name, *[partial(_run, tape) for tape in tapes], text=text)
+    forward, *rules = [partial(_run, tape) for tape in tapes]
+    op = Op(name, forward, *rules, text=text)
+    if slope:
+        op.derivatives = composite(f"{name}_slope", rules[0], arity, slope), *rules[1:]
     parts = [node.op for node in walk(result) if node.op]
     op.size = len(parts)
     return built_in(op, is_piecewise=any(part.is_piecewise for part in parts))

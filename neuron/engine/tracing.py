@@ -37,9 +37,9 @@ class Unknown(Value):
     __float__ = __int__ = __mod__ = __floordiv__ = __floor__ = __ceil__ = _refuse
 
     def __init__(self, op: Op | None = None, inputs: Sequence[Value | float] = ()) -> None:
-        self._data, self.grad, self.label, self.serial = nan, 0.0, "", next(SERIALS)
+        self._number, self.grad, self.label, self.serial = nan, 0.0, "", next(SERIALS)
         self.op, self.inputs = op, tuple(inputs)
-        self.numbers = tuple([each._data if isinstance(each, Value) else each for each in inputs])
+        self.numbers = tuple([each._number if isinstance(each, Value) else each for each in inputs])
 
     @staticmethod
     def follow(op: Op, inputs: Sequence[Value | float]) -> Unknown:
@@ -114,7 +114,7 @@ def record(outputs: Sequence[Value | float], inputs: Sequence[Value]) -> Tape:
                 return places[each]
             if isinstance(each, Unknown):
                 raise TracingError("a Value from an earlier trace was kept and used again")
-            each = each._data
+            each = each._number
         return steps.setdefault(float(finite(each)), len(inputs) + len(steps))
 
     for node in walk(*[each for each in outputs if isinstance(each, Value)]):
@@ -130,8 +130,8 @@ def record(outputs: Sequence[Value | float], inputs: Sequence[Value]) -> Tape:
 def _require_current(node: Value) -> None:
     """A node that was made long ago holds a number that its steps would no longer give."""
     for source, number in zip(node.inputs, node.numbers):
-        if not isinstance(source, (float, Unknown)) and source._data != number:
+        if not isinstance(source, (float, Unknown)) and source._number != number:
             raise ValueError(
                 f"a Value was computed when {source.label or 'a parameter'} was {number}, which "
-                f"is now {source._data}: compute it anew each time, inside forward or the loss"
+                f"is now {source._number}: compute it anew each time, inside forward or the loss"
             )

@@ -11,6 +11,7 @@ from neuron.engine.functions import (
     exp,
     from_log_probability,
     log,
+    one_minus_exp,
     sigmoid,
     softplus,
     step,
@@ -100,7 +101,7 @@ def _weighted_surprise(probabilities: list[Any], weights: list[Any]) -> Value:
 
 
 def _log(probability: Value | float, weight: Value | float = 1.0) -> Value:
-    if isinstance(probability, Value) and probability.op is from_log_probability:
+    if isinstance(probability, Value) and probability.op in log.skips:
         return probability.log()
     p = _probability(probability)
     return log(p + (1 - step(weight + p))) if isinstance(weight, Value) else log(p)
@@ -136,8 +137,15 @@ def _from_probability(prediction: Value, target: Value) -> Value:
 
 
 def _from_logit(logit: Value, target: Value) -> Value:
+    """The loss for the nearer of 0 and 1, and what the rest of a soft target adds to it."""
     y = _probability(target)
-    return y * softplus(-logit) + (1 - y) * softplus(logit)
+    label = step(y - 0.5)
+    return softplus((1 - 2 * label) * logit) + (label - y) * logit
+
+
+def _from_log(log_p: Value, target: Value) -> Value:
+    y = _probability(target)
+    return -y * log_p - times_log(1 - y, one_minus_exp(log_p))
 
 
 def _from_logit_and_label(logit: Value, label: Value) -> Value:
@@ -149,9 +157,12 @@ _OF_LOGIT = "log_loss(sigmoid({0}), {1})"
 _huber = composite("huber", lambda error: _clipped_square(error, 1.0), arity=1)
 _huber_with_delta = composite("huber_with_delta", _clipped_square, 2, text="huber({0}, 0, {1})")
 _log_loss = composite("log_loss", _from_probability, arity=2)
-_logit_loss = composite("logit_loss", _from_logit, arity=2, text=_OF_LOGIT)
+_logit_loss = composite("logit_loss", _from_logit, 2, _OF_LOGIT, slope="sigmoid({0}) − {1}")
 _logit_loss_of_label = composite("logit_loss_of_label", _from_logit_and_label, 2, text=_OF_LOGIT)
-_log_loss.skips = {sigmoid: _logit_loss}
+_log_loss.skips = {
+    sigmoid: _logit_loss,
+    from_log_probability: composite("log_loss_of_log", _from_log, 2, "log_loss(exp({0}), {1})"),
+}
 
 _KINDS: dict[Loss, LossKind] = {
     half_mse: LossKind.SQUARED,

@@ -182,6 +182,7 @@ def test_numpy_arrays_of_values():
     xs, ys = np.array(XS), np.array(YS)
     found = gradient(lambda w, b: ((w * xs + b - ys) ** 2).mean() / 2, 0.1, 0)
     assert found == approx((-14.25, -4.75))
+    assert gradient(lambda w: (w * np.ma.array([1.0, 2])).sum(), 3) == (3,)
     assert gradient(np.exp, 1) == approx((math.e,))
 
 

@@ -25,6 +25,7 @@ ORACLES = {
     "dot": lambda x, y: x * y,
     "softmax": mpmath.exp,
     "complement": lambda p: 1 - p,
+    "one_minus_exp": lambda x: -mpmath.expm1(x),
     "ratio": lambda x, y: x / y,
     "log_sigmoid": lambda x: -mpmath.log1p(mpmath.exp(-x)),
     "compare": lambda x, y: mpmath.sign(x - y),

@@ -28,6 +28,8 @@ LOSSES = {
     "a sigmoid's log": (Value.sigmoid, lambda p: -p.log(), 1),
     "a softmax's log": (lambda z: softmax([z, 0])[0], lambda p: -p.log(), 1),
     "a class": (lambda z: softmax([z, 0])[0], lambda p: cross_entropy([p, 1 - p], 0), 1),
+    "a sigmoid's class": (Value.sigmoid, lambda p: cross_entropy([p, 1 - p], 0), 1),
+    "a softmax's log loss": (lambda z: softmax([z, 0])[0], lambda p: log_loss(p, 1), 1),
     "a weight": (lambda z: softmax([z, 0])[0], lambda p: cross_entropy([p], [Value(1)]), 1),
 }
 
@@ -69,6 +71,19 @@ def test_a_probability_with_other_uses(logit):
     (log_loss(p, 1) / 2 + 3 * p + z).backward()
     assert z.grad == approx((p.data - 1) / 2 + 3 * p.data * (1 - p.data) + 1)
     assert p.grad == (approx(3 - 0.5 / p.data) if p.data else -math.inf)
+
+
+def test_a_small_share_of_a_slope_that_overflows():
+    p = Value(-711).sigmoid()
+    (log_loss(p, 1) / 10).backward()
+    assert p.grad == approx(float(-mpmath.exp(711) / 10))
+    (p * p.log()).backward()
+    assert p.grad == approx(-710)
+
+
+def test_a_replay_keeps_the_digits_of_a_softmax_near_1():
+    cost = mean_and_grad(lambda w, x: log_loss(softmax([w * x, 0])[0], 0))
+    assert cost(36, [1]) == (approx(36), approx([1]))
 
 
 def test_second_derivatives():
