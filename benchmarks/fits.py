@@ -37,7 +37,7 @@ def fit(rows: int, width: int, logistic: bool) -> None:
 
 def run() -> None:
     for logistic in False, True:
-        for rows in 10_000, 1_000_000:
+        for rows in 10_000, 100_000, 1_000_000:
             for width in 1, 3, 10, 100:
                 fit(rows, width, logistic)
     commands = ([sys.executable, "-c", f"import {name}"] for name in ("neuron", "numpy"))

@@ -47,8 +47,12 @@ def _as_floats(data: Data, name: str) -> Array:
     return table.astype(float, copy=False)
 
 
-def as_array(data: Data, name: str) -> Array:
+def as_array(data: Any, name: str) -> Array:  # noqa: ANN401 - it is asked what it offers
     """`data` with shape (rows, columns), whatever its cells hold."""
+    if hasattr(data, "column_names"):  # a table of pyarrow's
+        return np.hstack([as_array(column, name) for column in data.columns])
+    if hasattr(data, "to_pylist") and data.null_count:  # NumPy takes a null for a dictionary's last
+        data = data.to_pylist()
     try:
         table = np.asarray(data)
     except ValueError:

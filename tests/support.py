@@ -19,9 +19,7 @@ HOUSES = [800, 1200, 1500, 2100], [170, 240, 310, 420]
 LABELS = ["w\\", "<w> <b>", "w_{1}", "x<0", "\\nabla", "a & b", '"q"', "\\N", "&amp;", "]", "a:b|c"]
 # The losses and the parts of softmax have narrow domains, and tests of their own.
 OPERATIONS = [
-    op
-    for op in OPS.values()
-    if op.size == 1 and op.name not in ("log_sum_exp", "shift", "softmax_shift")
+    op for op in OPS.values() if op.size == 1 and op.name not in ("log_sum_exp", "softmax_shift")
 ]
 _AT_RANDOM = [
     op

@@ -121,4 +121,4 @@ def _trace(function: Function, layout: Layout, last: Replay | None, may_be_rando
         return last
     if may_be_random:
         require_repeatable(tape, on_row, parameters, n_columns)
-    return replay_of(tape, len(parameters), n_columns)
+    return replay_of(tape, len(parameters))

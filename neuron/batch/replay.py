@@ -11,12 +11,9 @@ import numpy as np
 from neuron.batch.code import Code
 from neuron.batch.planning import Plan
 from neuron.batch.program import Program
-from neuron.batch.rewriting import residuals_of, with_rounded_kinks
 from neuron.data import Array
 from neuron.engine import NumericalError, Op, Value
-from neuron.engine.functions import sigmoid
 from neuron.engine.graph import Graph
-from neuron.engine.many import logits_behind
 from neuron.engine.reals import finite
 from neuron.engine.records import Function
 from neuron.engine.tracing import Tape, record, unknowns
@@ -69,95 +66,55 @@ class Kernel:
 
 
 @lru_cache(maxsize=32)
-def replay_of(
-    tape: Tape, n_parameters: int, n_columns: int, zeros: frozenset[int] = frozenset()
-) -> Replay:
+def replay_of(tape: Tape, n_parameters: int, zeros: frozenset[int] = frozenset()) -> Replay:
     """Equal tapes share one replay, so that it is compiled once."""
-    return Replay(tape, n_parameters, n_columns, zeros)
+    return Replay(tape, n_parameters, zeros)
 
 
 class Replay:
-    """The columns in `zeros` are taken to be 0 throughout."""
+    """The tape's first inputs are parameters. The columns in `zeros` are 0 throughout."""
 
-    def __init__(self, tape: Tape, n_parameters: int, n_columns: int, zeros: frozenset[int]):
-        self.tape, self.sizes, self._zeros = tape, (n_parameters, n_columns), zeros
-        self.n_outputs = len(tape.outputs)
+    def __init__(self, tape: Tape, n_parameters: int, zeros: frozenset[int]) -> None:
+        self.tape, self._zeros, self.n_outputs = tape, zeros, len(tape.outputs)
+        self.sizes = n_parameters, tape.n_inputs - n_parameters
         self._kernels: dict[tuple[bool, bool], Kernel] = {}
-        self._single: dict[int, Replay] = {}
+        self._parts: dict[object, Replay] = {}
 
     @cached_property
-    def _program(self) -> Program:
+    def program(self) -> Program:
         parameters, columns = map(unknowns, self.sizes)
         row = [0.0 if index in self._zeros else each for index, each in enumerate(columns)]
         return Program(parameters, columns, self.tape.run([*parameters, *row]))
 
     @cached_property
     def _with_slopes(self) -> Program:
-        return self._program.with_slopes()
+        return self.program.with_slopes()
 
     @cached_property
     def degree(self) -> float:
         """As a polynomial in the parameters."""
-        program = self._program
-        return program.degree(program.parameters)
+        return self.program.degree(self.program.parameters)
 
     @cached_property
     def data_degree(self) -> float:
-        program = self._program
-        return program.degree(program.columns)
+        return self.program.degree(self.program.columns)
 
     @cached_property
     def unguarded_columns(self) -> list[int]:
         return self._with_slopes.unguarded_columns()
 
-    def output(self, index: int) -> Replay:
-        """The replay of one output alone."""
-        if index not in self._single:
-            program = self._program
-            self._single[index] = self._of(program._replace(outputs=[program.outputs[index]]))
-        return self._single[index]
-
-    @property
-    def outputs(self) -> list[Value | float]:
-        """As graphs over unknowns."""
-        return self._program.outputs
-
-    def before(self, op: Op) -> Replay | None:
-        """If every output comes from `op`, the replay of what goes into it."""
-        program = self._program
-        made = [each for each in program.outputs if isinstance(each, Value) and each.op is op]
-        if len(made) < self.n_outputs:
-            return None
-        return self._of(program._replace(outputs=[each.inputs[0] for each in made]))
-
     @cached_property
-    def logits(self) -> Replay | None:
-        """The replay of what goes into a last sigmoid or softmax."""
-        program = self._program
-        found = logits_behind(program.outputs)
-        return self._of(program._replace(outputs=found)) if found else self.before(sigmoid)
+    def operations(self) -> set[Op]:
+        return {step[0] for step in self.tape.steps if isinstance(step, tuple)}
 
-    @staticmethod
-    def _of(program: Program) -> Replay:
-        tape = record(program.outputs, program.parameters + program.columns)
-        return replay_of(tape, len(program.parameters), len(program.columns))
-
-    @cached_property
-    def is_piecewise(self) -> bool:
-        return any(step[0].is_piecewise for step in self.tape.steps if isinstance(step, tuple))
-
-    @cached_property
-    def residuals(self) -> Replay | None:
-        """If the one output is a sum of squares, the replay of what is squared."""
-        program = self._program
-        found = residuals_of(program)
-        return self._of(program._replace(outputs=found)) if found else None
-
-    @cached_property
-    def rounded(self) -> tuple[Replay, int]:
-        """The same with its kinks rounded off, and how many: their radii follow the parameters."""
-        program = with_rounded_kinks(self.tape, *self.sizes)
-        return self._of(program), len(program.parameters) - self.sizes[0]
+    def of(self, nodes: Sequence[Value | float], n_columns: int | None = None) -> Replay:
+        """The replay of some nodes of its program, which may need only the first few columns."""
+        key = n_columns, *nodes
+        if key not in self._parts:
+            parameters, columns, _ = self.program
+            tape = record(nodes, parameters + columns[:n_columns])
+            self._parts[key] = replay_of(tape, len(parameters))
+        return self._parts[key]
 
     def rows(self, parameters: Numbers, columns: Columns, slopes: bool = False) -> Array:
         """Each output in each row, with shape (outputs, rows).
@@ -166,7 +123,7 @@ class Replay:
         """
         kernel = self._kernel(slopes, mean=False)
         out = np.empty((1 + len(parameters) if slopes else self.n_outputs, len(columns[0])))
-        for rows, part in self._parts(kernel, parameters, columns):
+        for rows, part in self._chunks(kernel, parameters, columns):
             out[:, rows] = part
         return out
 
@@ -177,21 +134,16 @@ class Replay:
             mean = kernel.run(parameters, columns, count)
             if mean is not None:
                 return mean
-        parts = np.array([part for _, part in self._parts(kernel, parameters, columns)])
+        parts = np.array([part for _, part in self._chunks(kernel, parameters, columns)])
         return np.asarray(parts.sum(axis=0))
-
-    @cached_property
-    def _is_built_in(self) -> bool:
-        """A user's operation may read something that changes, so no result of one is kept."""
-        return all(step[0].array for step in self.tape.steps if isinstance(step, tuple))
 
     def _kernel(self, slopes: bool, mean: bool) -> Kernel:
         if (slopes, mean) not in self._kernels:
-            program = self._with_slopes if slopes else self._program
+            program = self._with_slopes if slopes else self.program
             self._kernels[slopes, mean] = Kernel(program, slopes, mean)
         return self._kernels[slopes, mean]
 
-    def _parts(
+    def _chunks(
         self, kernel: Kernel, parameters: Numbers, columns: Columns
     ) -> Iterator[tuple[slice | Array, Numbers]]:
         """The work done chunk by chunk: some rows, and their result."""
@@ -226,11 +178,12 @@ class Replay:
                 judged = np.array(self._by_engine(kernel.slopes, parameters, row, rows[0]))
                 yield rows, judged / count if kernel.mean else judged[:, None]
                 zeros = frozenset(index for index, number in enumerate(row) if number == 0)
-                if zeros > self._zeros and waiting and self._is_built_in:
+                # A user's operation may read something that changes, so none is run on a 0 once.
+                if zeros > self._zeros and waiting and all(op.array for op in self.operations):
                     rest = np.concatenate(waiting[::-1])
                     is_alike = np.all([columns[index][rest] == 0 for index in zeros], axis=0)
                     if is_alike.sum() >= _WORTH_COMPILING:
-                        variant = replay_of(self.tape, *self.sizes, zeros)
+                        variant = replay_of(self.tape, self.sizes[0], zeros)
                         yield from variant.in_halves(kernel, parameters, columns, rest[is_alike])
                         waiting = [] if is_alike.all() else [rest[~is_alike]]
 

@@ -18,10 +18,13 @@ _MOST_RETRACES, _RETRACE_BUDGET = 30, 800
 
 
 def trace(function: OnRow, parameters: Sequence[Value], n_columns: int) -> Tape:
-    """The tape of `function(row)`. Its inputs are the parameters, and then the row."""
+    """The tape of `function(row)`. Its inputs are the parameters, and then the row.
+
+    The function may add columns to the row.
+    """
     row: list[Value] = [UnknownDatum() for _ in range(n_columns)]
     with ONE_AT_A_TIME, hiding(parameters):
-        outputs = function(list(row))
+        outputs = function(row)
     # An empty context, since this may be inside another trace, which would refuse to be read.
     return Context().run(record, outputs, [*parameters, *row])
 

@@ -88,9 +88,7 @@ def _nudged_outputs(graph: Graph, group: list[Value], nudges: Array) -> Array:
             waiting[source] -= 1
             if not waiting[source]:
                 del numbers[source]  # or a long sum would hold every row's arrays
-        if op.array:
-            return np.asarray(op.array(*map(np.asarray, inputs), lib=np))
-        return np.asarray(np.vectorize(lambda *each: op.or_nan(each), [float])(*inputs))
+        return np.asarray(op.on_arrays(*inputs, lib=np))
 
     return np.broadcast_to(fold(graph.nodes, numbers, compute)[graph.root], shape)
 

@@ -1,7 +1,5 @@
 """`draw`: the right picture for a Value or a model."""
 
-from functools import partial
-
 from neuron.data import Data
 from neuron.draw.graph_picture import graph_picture
 from neuron.draw.markup import diagram_of
@@ -11,10 +9,9 @@ from neuron.draw.render import FORMATS, Diagram
 from neuron.draw.sheet import Sheet
 from neuron.engine import Value
 from neuron.files import FilePath, suffix_of
-from neuron.nn.features import features_of
 from neuron.nn.losses import Loss
 from neuron.nn.module import Module
-from neuron.nn.rows import outputs_of, with_methods_if_needed
+from neuron.nn.rows import features_of, outputs_of
 
 
 def draw(
@@ -64,7 +61,7 @@ def sheet_of(thing: Value | Module, x: Data, y: Data, loss: Loss | None, options
 
 def _output_of(model: Module, x: Data) -> Value:
     (row,) = features_of(model, [x]).tolist()
-    output, *others = with_methods_if_needed(partial(outputs_of, model), row)
+    output, *others = outputs_of(model, row)
     if others:
         raise ValueError("this model has several outputs: pass y= to draw their cost")
     return output

@@ -128,6 +128,7 @@ class Datum(Functions, float):  # type: ignore[misc]
 
 def with_other_kinds(op: Record, given: Operands) -> Operand:
     """`op(*given)`, where some input is not just a Value or a float."""
+    given = [getattr(each, "only", each) for each in given]  # a model's one feature, for its list
     inputs = tuple([each if isinstance(each, NumberLike) else as_float(each) for each in given])
     values = [each for each in inputs if isinstance(each, NumberLike)]
     for each in values:

@@ -44,6 +44,12 @@ class Record:
         except NumericalError:
             return nan
 
+    def on_arrays(self, *arrays: Operand, lib: Operand) -> Operand:
+        """The operation on NumPy's arrays, with NaN where it has no result. `lib` is NumPy."""
+        if self.array:
+            return self.array(*map(lib.asarray, arrays), lib=lib)
+        return lib.vectorize(lambda *numbers: self.or_nan(numbers), [float])(*arrays)
+
     def as_slope(self, slope: Operand, operands: Operands) -> Operand:
         """What a derivative gave. That may be a Value only where `grad` ran it on Values."""
         if hasattr(slope, "inputs") and any(hasattr(each, "inputs") for each in operands):

@@ -87,6 +87,7 @@ class Tape(NamedTuple):
 
     steps: tuple[Step, ...]
     outputs: tuple[int, ...]
+    n_inputs: int
 
     def run(
         self, inputs: Sequence[object], form: Callable[[Op], Function] | None = None
@@ -124,7 +125,7 @@ def record(outputs: Sequence[Value | float], inputs: Sequence[Value]) -> Tape:
             step = op, tuple(map(place_of, operands))
             places.setdefault(node, steps.setdefault(step, len(inputs) + len(steps)))
     ends = tuple(map(place_of, outputs))
-    return Tape(tuple(steps), ends)
+    return Tape(tuple(steps), ends, len(inputs))
 
 
 def _require_current(node: Value) -> None:

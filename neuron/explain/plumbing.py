@@ -3,8 +3,6 @@
 from neuron.engine.core import Value, add, sub
 from neuron.engine.many import log_sum_exp
 
-_SHIFTS = ("softmax_shift", "shift")
-
 
 def is_start_of_sum(node: Value) -> bool:
     """The 0 + u with which Python's `sum` begins."""
@@ -17,7 +15,7 @@ def is_shift(each: Value | float) -> bool:
     Any other number would give the same result. So it has no gradient, and reads as a constant.
     """
     op = each.op if isinstance(each, Value) else None
-    return op is not None and op.array is not None and op.name in _SHIFTS
+    return op is not None and op.array is not None and op.name == "softmax_shift"
 
 
 def is_shifted(node: Value) -> bool:

@@ -1,137 +1,153 @@
-"""`fit(X, y)` with no tuning: choosing the solver, and saying truly how it ended."""
+"""`fit(X, y)` with no tuning: choosing the way down, and saying truly how it ended."""
 
 from __future__ import annotations
 
+import math
+from collections.abc import Iterable
 from dataclasses import replace
-from functools import partial
+from itertools import islice
 
 import numpy as np
 
-from neuron.data import Array
-from neuron.fit import diagnosis
-from neuron.fit.conditioning import SAFE_TO_SQUARE
-from neuron.fit.history import History
-from neuron.fit.layered import Layered
-from neuron.fit.objective import LossKind, Objective, Point
-from neuron.fit.restarts import NO_BETTER_THAN_THE_MEAN, better_start
-from neuron.fit.run import Run
-from neuron.fit.search import Search
-from neuron.fit.settling import settle
+from neuron.data import Array, Seed
+from neuron.engine import Value
+from neuron.fit import diagnosis, networks
+from neuron.fit.bfgs import ROUNDING
+from neuron.fit.conditioning import SAFE_TO_SQUARE, Whitening
+from neuron.fit.history import History, Run
+from neuron.fit.linear import Layer, ridge_path
+from neuron.fit.objective import LARGEST_CURVE, LossKind, Objective, Point
+from neuron.fit.settling import SAMPLE, is_lower, settle
+from neuron.fit.starts import other_start
 
 MOST_STEPS = 2000
-_STEPS_OF_A_LOOK = 200
-# A network is rarely run to its very minimum. It is worth a word only while it leaves this much
-# unexplained, and the last tenth of its steps took a tenth off the cost.
-_MUCH_LEFT, _NINE_TENTHS = 0.2, 0.9
+_STEPS_OF_A_START = 600  # so that one which leads off to infinity does not take them all
+_PATIENCE = 300  # steps of a network with no new lowest cost on the rows that are held out
+# Separable classes have no minimum, so stop at this total loss, when every row is as good as sure.
+_SURE, _SURE_FOR_A_NETWORK = 1e-6, 1e-2
+_PERFECT = 1e-12  # as a share that is unexplained
 
 
-def fit(objective: Objective, steps: int | None, validation: Objective | None) -> History:
-    size = float(np.abs(objective.some_targets).max()) or 1.0
+def fit(
+    objective: Objective, steps: int | None, validation: Objective | None, seed: Seed
+) -> History:
+    size = objective.target_size
     if objective.loss is not LossKind.LOG and not SAFE_TO_SQUARE[0] < size < SAFE_TO_SQUARE[1]:
         raise ValueError(f"y is about {size:.0e}, too extreme to square: change its unit")
-    layered = _layered(objective)
-    start = layered.sharpen() if layered else objective.start
-
-    def in_user_units(theta: Array, result: Array) -> Point:
-        return layered.in_user_units(theta, result) if layered else (theta, result)
-
+    is_given = validation is not None
+    if objective.is_network and not is_given:
+        objective, validation = networks.held_out(objective, seed)
     with Run(objective, validation, steps) as run:
-        limit = MOST_STEPS if steps is None else steps
-        search = Search(objective, start, limit, lambda *point: run.add(*in_user_units(*point)))
-        run.add(objective.start, in_user_units(*search.best)[1])
         history = run.history
-        history.converged = search.attempt(partial(_from_the_start, layered=layered))
-        if steps is None or not search.is_out_of_steps:
-            with np.errstate(all="ignore"):
-                other = better_start(
-                    search, layered, history.converged and not search.fault_beside()
-                )
-            if other is not None:
-                search.steps_left += MOST_STEPS if steps is None else 0
-                search.is_out_of_steps = False
-                again = partial(_from_another_start, layered=layered, start=other)
-                history.converged = search.attempt(again)
-        _judge(history, search, layered)
-        _end_on_the_best_step(run, objective.is_network)
+        Search(objective, run, MOST_STEPS if steps is None else steps).go()
+        if objective.is_network and validation:
+            best = networks.best_step(
+                history.validation_costs, math.inf if is_given else validation.rows
+            )
+            if best < len(history.costs) - 1:
+                history.converged = False
+                if is_given:  # whoever gave the rows may want to see how it overfitted
+                    run.add(*history.entry(best))
+                else:
+                    history.cut(best)
     return history
 
 
 def lowest_near(objective: Objective, theta: Array) -> Array:
     """Where a short default fit from `theta` would end. Nothing is changed."""
-    is_untouched = objective.is_untouched and np.array_equal(theta, objective.start)
-    objective = replace(objective, start=theta, is_untouched=is_untouched)
-    search = Search(objective, theta, _STEPS_OF_A_LOOK)
-    search.attempt(partial(_from_the_start, layered=_layered(objective)))
-    return search.best[0]
-
-
-def _layered(objective: Objective) -> Layered | None:
-    shape = objective.shape
-    is_known = shape is not None and (objective.is_one_layer or len(shape.sizes) > 1)
-    return Layered(objective, shape) if shape and is_known else None
-
-
-def _solve(search: Search, layered: Layered | None) -> bool:
-    """Go down from the best point so far. Tell whether the minimum was reached."""
-    if layered is None:
-        return settle(search)
-    if search.objective.is_one_layer:
-        return layered.fit_layer(search)
-    return layered.fit_network(search)
-
-
-def _from_the_start(search: Search, layered: Layered | None) -> bool:
-    if layered and search.objective.is_untouched:
-        layered.train_untouched(search)
-        if layered.would_fit_noise(search):
-            return False
-    return _solve(search, layered)
-
-
-def _from_another_start(search: Search, layered: Layered | None, start: Point) -> bool:
-    search.step(start)
-    if layered and search.objective.is_network and layered.would_fit_noise(search):
-        return False
-    return _solve(search, layered)
-
-
-def _judge(history: History, search: Search, layered: Layered | None) -> None:
-    objective = search.objective
-    if layered and objective.is_one_layer:
-        history.warnings += diagnosis.redundant_features(layered.whitening, objective)
-    if fault := _fault(history, search):
-        history.warnings.append(fault)
-        history.converged = False
-
-
-def _fault(history: History, search: Search) -> str:
-    objective, theta = search.objective, search.best[0]
-    if diagnosis.is_separable(objective, theta):
-        return diagnosis.SEPARABLE
-    if why := search.fault_beside():
-        return f"the fit ended at the edge of the numbers that the model and loss allow: {why}"
-    left = 0.0 if objective.is_linear else objective.unexplained(theta, search.lowest)
-    if not search.is_out_of_steps and not objective.is_penalized and left > NO_BETTER_THAN_THE_MEAN:
-        return diagnosis.no_better_than_the_mean(objective)
-    costs = history.costs
-    is_falling = costs[-1] < _NINE_TENTHS * costs[int(len(costs) * _NINE_TENTHS)]
-    is_cut_short = search.is_out_of_steps and is_falling and not history.validation_costs
-    if history.converged or (objective.is_network and not (is_cut_short and left > _MUCH_LEFT)):
-        return ""
-    return (
-        f"the fit was still moving after {len(costs) - 1} steps, at J = {costs[-1]:.6g}: call "
-        "fit again to go on, or see that the loss has a minimum"
+    objective = replace(
+        objective,
+        parameters=[Value(0.0) for _ in theta],
+        start=theta,
+        table=objective.table.copy("K"),
+        is_untouched=objective.is_untouched and np.array_equal(theta, objective.start),
     )
+    with Run(objective, None, None) as run:
+        Search(objective, run, SAMPLE).go()
+    return run.history.entry(-1)[0].astype(float)
 
 
-def _end_on_the_best_step(run: Run, is_network: bool) -> None:
-    """Go back to an earlier step if that did better. It then stands again as the last entry."""
-    history = run.history
-    last = best = len(history.costs) - 1
-    if is_network and history.validation_costs:
-        best = int(np.argmin(history.validation_costs))
-        history.converged &= history.validation_costs[best] == history.validation_costs[last]
-    if history.costs[best] > history.costs[0]:  # by rounding, from a start at the minimum
-        best = 0
-    if history.entry(best)[0] is not history.entry(last)[0]:
-        run.add(*history.entry(best))
+class Search:
+    """It keeps the best point so far, and records each step in `run`."""
+
+    def __init__(self, objective: Objective, run: Run, steps: int) -> None:
+        self._objective, self._run, self._history, self._steps = objective, run, run.history, steps
+        self._layer = None
+        if objective.shape and objective.is_one_layer:
+            whitening = Whitening(objective.features, objective.shape.bias)
+            self._history.warnings += diagnosis.redundant_features(whitening, objective)
+            if objective.is_convex:
+                self._layer = Layer(objective, objective.shape, whitening)
+
+    @np.errstate(all="ignore")  # a trial step may overflow, and is then shortened
+    def go(self) -> None:
+        objective, history = self._objective, self._history
+        self._begin()
+        has_converged = self._descend()
+        is_out_of_steps = len(history.costs) > self._steps
+        fault = diagnosis.fault_at(objective, self._best, is_out_of_steps)
+        if fault == diagnosis.SEPARABLE and objective.loss is LossKind.LOG:
+            self._begin()  # with no minimum, the way decides how well new rows are classified
+            self._follow(ridge_path(objective))
+        # A network is rarely run to its very minimum, and has no need to be.
+        if not (fault or has_converged or objective.is_network):
+            fault = (
+                f"the fit was still moving after {len(history.costs) - 1} steps, at J = "
+                f"{history.costs[-1]:.6g}: call fit again to go on, or see that the loss has a "
+                "minimum"
+            )
+        history.converged = has_converged and not fault
+        history.warnings += [fault] if fault else []
+
+    def _descend(self) -> bool:
+        """Tell whether it came to a minimum."""
+        objective, layer = self._objective, self._layer
+        if layer:
+            if self._best[0].any():  # far out, the cost may be all but flat
+                self._move_to([(zeros := 0 * self._best[0], objective(zeros))])
+            if self._follow(layer.descend(self._best)) and layer.is_minimum(self._best):
+                return True
+        elif objective.is_untouched and objective.is_network:
+            self._follow(networks.adam(objective))
+        path = settle(objective, self._best)
+        has_one_minimum = objective.is_linear and (objective.is_convex or not objective.logits)
+        if has_one_minimum or not (len(objective.start) <= LARGEST_CURVE or objective.is_one_layer):
+            return self._follow(path)
+        may_go_on = self._follow(islice(path, _STEPS_OF_A_START))
+        is_perfect = objective.baseline[1] and objective.unexplained(self._best[1][0]) < _PERFECT
+        if not is_perfect and self._move_to(other_start(objective)):
+            return self._follow(settle(objective, self._best))
+        return may_go_on and self._follow(path)
+
+    def _begin(self) -> None:
+        start = self._layer.start if self._layer else self._objective.start
+        self._best = start, self._objective(start)
+        self._history.cut(-1)
+        self._run.add(self._objective.start, self._as_given()[1])
+
+    def _as_given(self) -> Point:
+        """The best point, for the data as the user gave it."""
+        return self._layer.unshifted(*self._best) if self._layer else self._best
+
+    def _follow(self, path: Iterable[Point]) -> bool:
+        """Count each point as a step, but take none that costs more. Tell whether it ended."""
+        objective, held_out = self._objective, self._history.validation_costs
+        sure = (_SURE_FOR_A_NETWORK if objective.is_network else _SURE) / objective.rows
+        lowest, waited = math.inf, 0
+        for theta, result in path:
+            cost = self._best[1][0]
+            is_sure = objective.loss is LossKind.LOG and cost < sure
+            if len(self._history.costs) > self._steps or is_sure or waited > _PATIENCE:
+                return False
+            if result[0] <= cost + ROUNDING * abs(cost):
+                result[0] = min(result[0], cost)
+                self._best = theta, result
+            self._run.add(*self._as_given())
+            if objective.is_network and held_out:
+                lowest, waited = min(lowest, held_out[-1]), (waited + 1) * (held_out[-1] >= lowest)
+        return True
+
+    def _move_to(self, points: Iterable[Point]) -> bool:
+        """Take one step to a point, if it is lower. Tell whether it did."""
+        lower = [point for point in points if is_lower(self._objective, point, self._best)]
+        return bool(lower) and self._follow(lower)

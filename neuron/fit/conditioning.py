@@ -1,7 +1,7 @@
 """Coordinates in which the cost is about equally curved in every direction.
 
 On raw data the cost is a long, narrow valley, and no one rate suits all its directions. Centring
-the features and whitening them (undoing their scales and correlations) makes it a round bowl.
+the features and whitening them (undoing their scales and correlations) makes it round.
 """
 
 from __future__ import annotations
@@ -86,67 +86,58 @@ def shrunk(objective: Objective) -> Objective:
 class Whitening:
     """`matrix` turns a step in whitened coordinates into a step in one neuron's parameters.
 
-    Directions in which the features do not vary are left out; `redundant` lists those features.
+    Directions in which the features do not vary are left out, unless it is to `keep_all`.
+    `redundant` tells which features have a part in those.
     """
 
-    def __init__(self, features: Array, bias: bool) -> None:
+    def __init__(self, features: Array, bias: bool, keep_all: bool = False) -> None:
         self.bias = bias
         self.means, factor = moments(features)
         self.spreads = np.hypot.reduce(factor, axis=0, initial=0)
         if not bias:
             factor = np.vstack([factor, self.means])
         sizes = self.spreads if bias else np.hypot(self.spreads, self.means)
-        self.constant = sizes == 0
+        self.constant = sizes < np.finfo(float).tiny / _EPSILON
         sizes = np.where(self.constant, 1.0, sizes)
-        _, singular, directions = np.linalg.svd(factor / sizes, full_matrices=False)
+        _, singular, directions = np.linalg.svd(factor / sizes, full_matrices=keep_all)
+        singular = np.r_[singular, np.zeros(len(directions) - len(singular))]
         # A direction is real if it stands out from the rounding in the features that make it up.
         levels = np.where(self.constant, 0.0, np.abs(self.means) / sizes)
-        rounding = _EPSILON * (np.abs(directions) @ (levels + _ROUNDINGS))
-        is_real = singular > 2 * rounding
+        is_real = singular > 2 * _EPSILON * (np.abs(directions) @ (levels + _ROUNDINGS))
         self.rank = int(is_real.sum())
         # A feature that no other can stand in for lies wholly within the real directions.
         self.redundant = 1 - np.square(directions[is_real]).sum(axis=0) > 1e4 * _EPSILON
-        real = np.where(self.constant, 0.0, directions[is_real])
-        self._weights: Array = (real / sizes).T / singular[is_real]
+        if keep_all:
+            self.weights: Array = (directions / sizes).T / np.where(is_real, singular, 1.0)
+        else:
+            self.weights = (directions[is_real] * ~self.constant / sizes).T / singular[is_real]
 
-    def matrix(self, shift: Array | float = 0.0) -> Array:
-        """For features from which `shift` has been subtracted."""
+    def matrix(self) -> Array:
         if not self.bias:
-            return self._weights
-        matrix = np.zeros(np.add(self._weights.shape, 1))
-        matrix[:-1, :-1], matrix[-1, -1] = self._weights, 1.0
-        matrix[-1, :-1] = (shift - self.means) @ self._weights
+            return self.weights
+        matrix = np.zeros(np.add(self.weights.shape, 1))
+        matrix[:-1, :-1], matrix[-1, -1] = self.weights, 1.0
+        matrix[-1, :-1] = -self.means @ self.weights
         return matrix
 
 
 class Coordinates:
     """A linear change of the parameters.
 
-    `matrix` is applied to each of the first `units` blocks of a step, and then `scales` to all of
-    it. With `outer`, that gives a step in those coordinates, and not yet in the parameters.
+    `matrix` is applied to each of the first `units` blocks of a step, and then `scales` to all.
     """
 
-    def __init__(
-        self,
-        scales: Array,
-        matrix: Array | None = None,
-        units: int = 1,
-        outer: Coordinates | None = None,
-    ) -> None:
-        self._scales, self._matrix, self._units, self._outer = scales, matrix, units, outer
-        left_out = 0 if matrix is None else matrix.shape[0] - matrix.shape[1]
-        self.size = len(scales) - units * left_out
+    def __init__(self, scales: Array, matrix: Array | None = None, units: int = 1) -> None:
+        self._scales, self._units = scales, units
+        self._matrix = np.eye(1) if matrix is None else matrix
 
     def gradient(self, gradient: Array) -> Array:
         """The parameters' gradient, in these coordinates."""
-        scaled = self._scales * (self._outer.gradient(gradient) if self._outer else gradient)
-        return scaled if self._matrix is None else self._by_blocks(scaled, self._matrix)
+        return self._by_blocks(self._scales * gradient, self._matrix)
 
     def step(self, step: Array) -> Array:
         """A step in these coordinates, in the parameters."""
-        turned = step if self._matrix is None else self._by_blocks(step, self._matrix.T)
-        scaled: Array = self._scales * turned
-        return self._outer.step(scaled) if self._outer else scaled
+        return self._scales * self._by_blocks(step, self._matrix.T)  # type: ignore[no-any-return]
 
     def _by_blocks(self, vector: Array, matrix: Array) -> Array:
         split = self._units * len(matrix)

@@ -2,11 +2,12 @@
 
 import numpy as np
 
-from neuron.batch.replay import Replay
 from neuron.data import Array, default_names
+from neuron.engine import NumericalError
 from neuron.engine.functions import tanh
 from neuron.fit.conditioning import Whitening
-from neuron.fit.objective import Objective
+from neuron.fit.objective import Objective, Point
+from neuron.fit.settling import nudged
 
 SEPARABLE = (
     "the classes are separable, wholly or in part (or the targets lie beyond the activation's "
@@ -15,74 +16,102 @@ SEPARABLE = (
     "the feature that gives them away, or penalize the weights in the loss"
 )
 _SURE = 11.5  # a logit this large is a probability within 1e-5 of 0 or 1
-_FAR_FROM_ROUNDING = 1e-9
 _FIRST_LOOK = 4  # margins for each parameter: so few often settle the matter
 _MOST_SLOPES = 2 * 10**7  # held at once
 _ROWS_FOR_A_SPREAD = 200
 _NO_SPREAD = 1e-6  # of the targets' own
+_NO_EFFECT = 1e-6
+_NOISE = 1e-3  # a change of the predictions this small, beside their errors, has no effect either
+_NO_BETTER_THAN_THE_MEAN = 0.999  # as a share that is unexplained
 _MOST_NAMED = 10  # features
+
+
+def fault_at(objective: Objective, end: Point, is_out_of_steps: bool) -> str:
+    """Why the end of a default fit is no answer to rely on, if it is none."""
+    theta, result = end
+    if is_separable(objective, theta):
+        return SEPARABLE
+    if objective.is_convex:
+        return ""
+    try:
+        for beside in nudged(objective, theta, np.random.default_rng(0)):
+            objective(beside)
+    except NumericalError as error:
+        return f"the fit ended at the edge of the numbers that the model and loss allow: {error}"
+    if objective.is_linear or objective.is_penalized:
+        return ""
+    if not is_out_of_steps and objective.unexplained(result[0]) > _NO_BETTER_THAN_THE_MEAN:
+        remedy = (
+            "Start the parameters nearer to their answers, or see that the curve suits the data"
+        )
+        if _has_units(objective):
+            remedy = "Its units may be saturated or dead, or the features may say nothing of y"
+        return f"the fit is stuck at no better than always predicting the mean of y. {remedy}"
+    return "" if objective.is_network else _running_off(objective, theta)
 
 
 def is_separable(objective: Objective, theta: Array) -> bool:
     """Whether some direction of the parameters moves only rows that are already sure."""
-    if objective.is_penalized or objective.output in ("linear", "relu"):
+    if objective.is_penalized:
         return False
-    targets, logits, scale = objective.targets, objective.predictor.logits, 1.0
-    if logits is None:  # tanh is a sigmoid too, stretched
-        targets, logits, scale = (targets + 1) / 2, objective.predictor.before(tanh), 2.0
+    targets, logits, scale = objective.targets, objective.logits, 1.0
+    if logits is None and (logits := objective.before(tanh)):  # a sigmoid too, stretched
+        targets, scale = (targets + 1) / 2, 2.0
     if logits is None or logits.degree > 1:
         return False
     z = logits.rows(theta, objective.features)
-    z *= scale
-    if not objective.is_softmax and -_SURE <= z.min() <= z.max() <= _SURE:  # no row is sure
-        return False
     if objective.is_softmax:
         is_open = (z > z.max(axis=0) - _SURE) | (targets > 0)
     else:
-        is_open = ~((z > _SURE) & (targets >= 1) | (z < -_SURE) & (targets <= 0))
+        is_open = ((z <= _SURE / scale) | (targets < 1)) & ((z >= -_SURE / scale) | (targets > 0))
     if is_open.all():
         return False
-    margins = _Margins(objective, logits, theta)
-    contested = is_open.sum(axis=0) > 1 if objective.is_softmax else is_open.any(axis=0)
-    rows = np.flatnonzero(contested)
-    if not len(rows):
-        return True
-    few = rows[:: 1 + len(rows) * len(z) // (_FIRST_LOOK * len(theta))]
-    if _plain_rank(margins.slopes(few, is_open)) >= margins.most:
-        return False
-    everywhere = margins.slopes(np.arange(objective.rows), np.ones_like(is_open))
-    return Whitening(margins.slopes(rows, is_open), False).rank < Whitening(everywhere, False).rank
 
-
-def _plain_rank(slopes: Array) -> int:
-    """How many directions stand far out from rounding. It is quick, and may miss some."""
-    units = slopes / np.hypot.reduce(slopes, axis=1, keepdims=True).clip(np.finfo(float).tiny)
-    products = units @ units.T if len(units) <= units.shape[1] else units.T @ units
-    return int((np.linalg.eigvalsh(products) > _FAR_FROM_ROUNDING).sum())
-
-
-class _Margins:
-    """A sigmoid's margin is its logit. A softmax has one between each two classes."""
-
-    def __init__(self, objective: Objective, logits: Replay, theta: Array) -> None:
-        self._objective, self._logits, self._theta = objective, logits, theta
-        self.most = len(theta)  # directions that can matter
-        if objective.is_softmax and objective.shape:
-            self.most -= len(theta) // logits.n_outputs  # all the logits can move together
-
-    def slopes(self, rows: Array, is_open: Array) -> Array:
-        """A column for each open margin in these rows, with its slope for each parameter."""
-        count, objective = self._logits.n_outputs, self._objective
-        rows = rows[:: 1 + len(rows) * count * len(self._theta) // _MOST_SLOPES]
-        features = objective.features[:, rows].astype(float)
-        outputs = [self._logits.output(index) for index in range(count)]
-        slopes = np.array(
-            [output.rows(self._theta, features, slopes=True)[1:] for output in outputs]
-        )
+    def rank(is_wanted: Array, most: int) -> int:
+        """Of the slopes of those margins. A softmax has one between each two classes."""
+        rows = np.flatnonzero(is_wanted.sum(axis=0) > objective.is_softmax)
+        rows = rows[:: 1 + len(rows) * len(z) // most]
+        if not len(rows):
+            return 0
+        slopes = objective.jacobian(logits, theta, rows)[:, 1:]
         if objective.is_softmax:
-            own_class = objective.targets[:, rows].argmax(axis=0)
-            slopes -= slopes[own_class, :, np.arange(len(rows))].T
-        return np.asarray(slopes.transpose(1, 0, 2)[:, is_open[:, rows]])
+            slopes -= slopes[targets[:, rows].argmax(axis=0), :, np.arange(len(rows))].T
+        return Whitening(slopes.transpose(1, 0, 2)[:, is_wanted[:, rows]], bias=False).rank
+
+    few, many = _FIRST_LOOK * len(theta), _MOST_SLOPES // len(theta)
+    is_shifted = objective.is_softmax and objective.shape  # all its logits can move together
+    if rank(is_open, few) >= len(theta) - (len(theta) // len(z) if is_shifted else 0):
+        return False
+    return rank(is_open, many) < rank(np.ones_like(is_open), many)
+
+
+def _running_off(objective: Objective, theta: Array) -> str:
+    """A warning, if parameters can change together to no effect, as they could not at the start."""
+    sample = objective.on_rows(_ROWS_FOR_A_SPREAD)
+    generic = objective.start + np.random.default_rng(0).uniform(0.01, 0.1, len(theta))
+    # A parameter that is as good as 0 has not run anywhere.
+    is_needed = np.array([sample.cost(each) for each in theta * (1 - np.eye(len(theta)))])
+    is_needed = is_needed > 2 * sample.cost(theta)
+
+    def weakest(at: Array, errors: float) -> tuple[Array, Array]:
+        """How much each direction changes the predictions, as a share of what its parts do."""
+        slopes = np.hstack([*sample.jacobian(sample.predictor, at)])[1:][is_needed]
+        sizes = np.maximum(np.hypot.reduce(slopes, axis=1), errors / abs(at[is_needed]))
+        return np.linalg.svd(slopes.T / sizes.clip(1e-300), full_matrices=False)[1:]
+
+    try:
+        errors = np.linalg.norm(sample.predictor.rows(theta, sample.features) - sample.targets)
+        (effects, directions), (at_first, _) = weakest(theta, errors / _NOISE), weakest(generic, 0)
+    except NumericalError:
+        return ""
+    if (effects < _NO_EFFECT).sum() <= (at_first < _NO_EFFECT).sum():
+        return ""
+    names = np.array(objective.labels)[is_needed][abs(directions[-1]) > 0.1]
+    return (
+        f"the fit is running off to infinity: {_some(names)} can go on changing, and the cost "
+        "hardly does. Start the parameters nearer to their answers, or see that the curve suits "
+        "the data"
+    )
 
 
 def is_stuck(objective: Objective, theta: Array) -> bool:
@@ -106,13 +135,6 @@ def stuck(objective: Objective) -> str:
         f"the fit is stuck where every row gets the same prediction: {cause}. Scale the features, "
         "start from other parameters, or lower lr"
     )
-
-
-def no_better_than_the_mean(objective: Objective) -> str:
-    remedy = "Start the parameters nearer to their answers, or see that the curve suits the data"
-    if _has_units(objective):
-        remedy = "Its units may be saturated or dead, or the features may say nothing of y"
-    return f"the fit is stuck at no better than always predicting the mean of y. {remedy}"
 
 
 def redundant_features(whitening: Whitening, objective: Objective) -> list[str]:

@@ -1,10 +1,13 @@
-"""The record of a fit, and the two ways in which one goes wrong."""
+"""The record of a fit, how it is kept, and the two ways in which one goes wrong."""
 
 from __future__ import annotations
 
 from functools import cached_property
+from itertools import count
 
 from neuron.data import Array
+from neuron.fit.objective import Objective
+from neuron.progress import progress
 from neuron.text import number, table
 
 
@@ -14,7 +17,7 @@ class History:
     def __init__(self, labels: list[str]) -> None:
         self.labels = labels
         self.costs: list[float] = []
-        self.validation_costs: list[float] = []  # empty unless the fit had `validation`
+        self.validation_costs: list[float] = []  # on `validation`, or on rows that were held out
         self.converged = False
         self.warnings: list[str] = []
         self._entries: list[tuple[Array, Array]] = []
@@ -22,6 +25,11 @@ class History:
     def add(self, parameters: Array, cost_and_gradient: Array) -> None:
         self._entries.append((parameters, cost_and_gradient))
         self.costs.append(float(cost_and_gradient[0]))
+
+    def cut(self, step: int) -> None:
+        """Forget all that came after that step."""
+        for record in self._entries, self.costs, self.validation_costs:
+            del record[step + 1 :]
 
     def entry(self, step: int) -> tuple[Array, Array]:
         return self._entries[step]
@@ -47,6 +55,32 @@ class History:
     def __repr__(self) -> str:
         costs = f"cost {self.costs[0]:.6g} to {self.costs[-1]:.6g}"
         return f"History({len(self.costs) - 1} steps, {costs}, converged={self.converged})"
+
+
+class Run:
+    """A `with` block that leaves the model at the last step that was added, after Ctrl-C too.
+
+    After an error, it leaves the model as it was.
+    """
+
+    def __init__(self, objective: Objective, validation: Objective | None, steps: int | None):
+        self.history = History(objective.labels)
+        self._objective, self._validation = objective, validation
+        self._ticks = progress(count(), "fit", "step", steps)
+
+    def add(self, theta: Array, result: Array) -> None:
+        self.history.add(theta, result)
+        if self._validation is not None:
+            self.history.validation_costs.append(self._validation.cost(theta))
+        next(self._ticks)
+
+    def __enter__(self) -> Run:
+        return self
+
+    def __exit__(self, kind: object, *_: object) -> None:
+        self._ticks.close()
+        is_kept = self.history.costs and kind in (None, KeyboardInterrupt)
+        self._objective.store(self.history.entry(-1)[0] if is_kept else self._objective.start)
 
 
 class DivergenceError(ValueError):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from enum import Enum
 from functools import cached_property
 from typing import Literal, NamedTuple
@@ -13,12 +13,14 @@ import numpy as np
 
 from neuron.batch.replay import Replay
 from neuron.data import Array, require_finite
-from neuron.engine import NumericalError, Value
+from neuron.engine import NumericalError, Op, Value
+from neuron.engine.functions import sigmoid
+from neuron.engine.many import logits_behind
 
 Point = tuple[Array, Array]  # the parameters, and there the cost followed by its gradient
 
-LARGEST_CURVE = 50  # parameters: a larger model that is not linear is taken for a network
 _ROWS_FOR_A_SIZE = 1000
+LARGEST_CURVE = 50  # parameters: a larger model that is not linear is taken for a network
 _COPIED_AT_ONCE = 8192  # rows, which stay in the cache while they are turned and checked
 _WIDE = 16  # features: a wider table is only read by matrix products, which need it no turning
 
@@ -32,8 +34,7 @@ class Shape(NamedTuple):
 
 
 class LossKind(Enum):
-    SQUARED = "half_mse or mse"
-    HUBER = "huber"
+    DISTANCE = "half_mse, mse or huber"
     LOG = "log_loss or cross_entropy"
     OTHER = "a user's own"
 
@@ -59,8 +60,6 @@ class Objective:
     has_hidden_units: bool
     is_untouched: bool  # its weights are still the random ones that it was made with
 
-    _yardstick: tuple[float, float] | None = field(default=None, init=False)
-
     def __call__(self, theta: Array) -> Array:
         """The cost at the parameters `theta`, followed by its gradient."""
         return np.asarray(self.replay.means(theta, self.table))
@@ -74,13 +73,12 @@ class Objective:
         return self.table[self.width :]
 
     @property
-    def some_targets(self) -> Array:
-        """Enough of them to tell their size."""
-        return self.targets[:, :: 1 + self.rows // _ROWS_FOR_A_SIZE]
-
-    @property
     def rows(self) -> int:
         return int(self.table.shape[1])
+
+    @cached_property
+    def target_size(self) -> float:
+        return float(np.abs(self.targets[:, :: 1 + self.rows // _ROWS_FOR_A_SIZE]).max()) or 1.0
 
     @property
     def labels(self) -> list[str]:
@@ -101,10 +99,22 @@ class Objective:
         """Whether the features alone say how the cost is curved."""
         return self.shape is not None and len(self.shape.sizes) == 1 and not self.is_penalized
 
+    def before(self, op: Op) -> Replay | None:
+        """If every output comes from `op`, the replay of what goes into it."""
+        outputs = self.predictor.program.outputs
+        made = [each.inputs[0] for each in outputs if isinstance(each, Value) and each.op is op]
+        return self.predictor.of(made) if len(made) == len(outputs) else None
+
+    @cached_property
+    def logits(self) -> Replay | None:
+        """The replay of what goes into a last sigmoid or softmax."""
+        found = logits_behind(self.predictor.program.outputs)
+        return self.predictor.of(found) if found else self.before(sigmoid)
+
     @cached_property
     def is_linear(self) -> bool:
         """Whether the outputs, or their logits, are linear in the parameters."""
-        return (self.predictor.logits or self.predictor).degree <= 1
+        return (self.logits or self.predictor).degree <= 1
 
     @property
     def is_network(self) -> bool:
@@ -113,11 +123,15 @@ class Objective:
 
     @cached_property
     def is_convex(self) -> bool:
-        """Whether the cost is known to be one smooth bowl."""
+        """Whether the cost is known to be smooth and convex."""
         if self.loss is LossKind.OTHER:
             return False
-        inner = self.predictor.logits if self.loss is LossKind.LOG else self.predictor
+        inner = self.logits if self.loss is LossKind.LOG else self.predictor
         return inner is not None and inner.degree <= 1
+
+    @property
+    def has_kinks(self) -> bool:
+        return not self.is_convex and any(op.is_piecewise for op in self.replay.operations)
 
     def on_rows(self, most: int) -> Objective:
         """The same on at most that many rows: always the same ones, picked at random."""
@@ -126,23 +140,17 @@ class Objective:
         chosen = np.random.default_rng(0).choice(self.rows, most, replace=False, shuffle=False)
         return replace(self, table=self.table[:, np.sort(chosen)])
 
-    def yardstick(self, theta: Array) -> tuple[float, float]:
-        """The cost of perfect predictions, and how much more it costs to predict the targets' mean.
+    @cached_property
+    def baseline(self) -> tuple[float, float]:
+        """The cost of perfect predictions, and how much more it costs to predict the mean of y.
 
         Both are 0 for a loss that has no such scale.
         """
-        if self.is_penalized:
-            return self._measure_yardstick(theta)
-        if self._yardstick is None:
-            self._yardstick = self._measure_yardstick(theta)
-        return self._yardstick
-
-    def _measure_yardstick(self, theta: Array) -> tuple[float, float]:
         targets = self.targets.astype(float, copy=False)
         means = [np.broadcast_to(mean, self.rows) for mean in targets.mean(axis=1)]
         try:
             plain, perfect = (
-                float(self.judge().rows(theta, [*outputs, *targets]).mean())
+                float(self.judge().rows(self.start, [*outputs, *targets]).mean())
                 for outputs in (means, targets)
             )
         except NumericalError:
@@ -150,10 +158,16 @@ class Objective:
         varies = np.ptp(targets, axis=1).any()
         return (perfect, plain - perfect) if varies and plain > perfect else (0.0, 0.0)
 
-    def unexplained(self, theta: Array, cost: float) -> float:
-        """`cost` on that yardstick: 0 is perfect, and 1 is no better than the mean."""
-        perfect, length = self.yardstick(theta)
+    def unexplained(self, cost: float) -> float:
+        """`cost` on a scale where 0 is perfect, and 1 is no better than the mean."""
+        perfect, length = self.baseline
         return float(cost - perfect) / length if length else 0.0
+
+    def jacobian(self, outputs: Replay, theta: Array, rows: Array | slice = slice(None)) -> Array:
+        """For each output: itself and then its slope for each parameter, in each of those rows."""
+        table = self.table[: outputs.sizes[1], rows].astype(float, copy=False)
+        singles = [outputs.of([each]) for each in outputs.program.outputs]
+        return np.array([single.rows(theta, table, slopes=True) for single in singles])
 
     def cost(self, theta: Array) -> float:
         """The cost alone, or infinity where it has no value."""

@@ -9,8 +9,6 @@ from neuron.data import Array, require_finite
 from neuron.engine import Value
 from neuron.engine.reals import as_float
 
-_MEAN_KEPT, _SQUARE_KEPT, _LEAST_SIZE = 0.9, 0.999, 1e-8  # Adam's β₁, β₂ and ε
-
 
 def checked_rate(lr: float) -> float:
     if not 0 < as_float(lr) < math.inf:
@@ -63,17 +61,29 @@ class SGD(Optimizer):
 class Adam(Optimizer):
     """Steps by each gradient's running mean, divided by its running root mean square."""
 
-    def __init__(self, parameters: Iterable[Value], lr: float = 0.001) -> None:
+    def __init__(
+        self,
+        parameters: Iterable[Value],
+        lr: float = 0.001,
+        betas: tuple[float, float] = (0.9, 0.999),
+        eps: float = 1e-8,
+    ) -> None:
         super().__init__(parameters, lr)
+        if np.shape(betas) != (2,) or not all(0 <= beta < 1 for beta in betas):
+            raise ValueError(f"betas must be two numbers, at least 0 and below 1, not {betas}")
+        if not 0 <= eps < math.inf:
+            raise ValueError(f"eps must be a finite number, 0 or more, not {eps}")
+        self.betas, self.eps = tuple(betas), eps
         self._steps = 0
         self._mean: Array | float = 0.0
         self._mean_square: Array | float = 0.0
 
     def change(self, gradient: Array) -> Array:
+        first, second = self.betas
         self._steps += 1
-        self._mean = _MEAN_KEPT * self._mean + (1 - _MEAN_KEPT) * gradient
-        self._mean_square = _SQUARE_KEPT * self._mean_square + (1 - _SQUARE_KEPT) * gradient**2
+        self._mean = first * self._mean + (1 - first) * gradient
+        self._mean_square = second * self._mean_square + (1 - second) * gradient**2
         # Both means start at 0. The divisions undo that early pull toward 0.
-        size = np.sqrt(self._mean_square / (1 - _SQUARE_KEPT**self._steps)) + _LEAST_SIZE
-        change: Array = self.lr / (1 - _MEAN_KEPT**self._steps) * self._mean / size
+        size = np.sqrt(self._mean_square / (1 - second**self._steps)) + self.eps
+        change: Array = self.lr / (1 - first**self._steps) * self._mean / size
         return change

@@ -1,70 +1,119 @@
-"""Going down from a point by whichever solver suits the cost, until no small move lowers it."""
+"""Going down from a point until a fresh start from close by finds nothing lower."""
 
 from __future__ import annotations
 
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from itertools import islice
 
-from neuron.fit.kinks import rounded_descent
-from neuron.fit.minimizer import quasi_newton
-from neuron.fit.objective import Point
-from neuron.fit.search import Search
-from neuron.fit.squares import is_least_squares, least_squares
-from neuron.fit.survey import Survey, is_lower
+import numpy as np
 
-_MOST_ROUNDS = 20
-_STEPS = 200  # of L-BFGS, before the curvature is measured anew
-# As shares of the cost: how coarsely to look at it from afar, and from close to the minimum.
-_FROM_AFAR, _FROM_CLOSE = 1e-1, 1e-4
+from neuron.data import Array
+from neuron.engine import NumericalError
+from neuron.fit.bfgs import ROUNDING, bfgs
+from neuron.fit.conditioning import Coordinates, Whitening
+from neuron.fit.descent import Cost
+from neuron.fit.objective import LARGEST_CURVE, Objective, Point
+from neuron.fit.squares import levenberg_marquardt, residuals_of
 
-
-def settle(search: Search, survey: Survey | None = None, rounds: int = _MOST_ROUNDS) -> bool:
-    """Tell whether the minimum was reached."""
-    survey = survey or Survey(search.objective)
-    for turn in range(rounds):
-        descend(search, survey, is_first=turn == 0)
-        if is_settled(search, survey):
-            return True
-    return False
+NOTICEABLE = 1e-9  # a fall that counts, as a share of the cost
+SAMPLE = 200  # rows, where a rough idea will do
+_LARGEST_MATRIX, _TINY_NETWORK = 1000, 30  # parameters
+_NUDGE = 1e-4  # as a share of the predictions' spread
+_STEPS, _MORE_STEPS = 200, 100  # from one start, and for each parameter
+_ULPS = 4 * np.finfo(float).eps
+# Textbook descent comes to rest before the last digit. These are its rounding, and a share of the
+# cost of predicting the mean that leaves the predictions within 1e-7 of the targets' spread.
+_TEXTBOOK_BLUR, _TEXTBOOK_FLOOR = 1e-13, 1e-14
 
 
-def descend(search: Search, survey: Survey, is_first: bool = True, is_rough: bool = False) -> None:
-    """A rough descent only shows where a start leads, and takes no care over kinks."""
-    objective = search.objective
-    if is_least_squares(objective):
-        axes = least_squares(search, by_sensitivity=not is_first)
-        if axes is not None:
-            survey.adopt(axes)
-            if is_first:
-                return
-    if not objective.is_network:  # whose random start suits its parameters as they are
-        if _has_kinks(search) and not is_rough:
-            search.follow(rounded_descent(objective, search.best, survey, _FROM_AFAR))
-            return
-        share = _FROM_AFAR if is_first else _FROM_CLOSE
-        survey.look(search.cost, search.best, share * (abs(search.lowest) or 1.0))
-    search.follow(islice(quasi_newton(search.cost, search.best, survey.coordinates), _STEPS))
+def whitened(objective: Objective, theta: Array) -> Coordinates:
+    """Coordinates in which a step of 1 in any direction moves the predictions by about 1."""
+    ones, shape = np.ones(len(theta)), objective.shape
+    if shape and objective.width <= _LARGEST_MATRIX:
+        # A penalty can tell apart weights that the features cannot.
+        whitening = Whitening(objective.features, shape.bias, keep_all=objective.is_penalized)
+        return Coordinates(ones, whitening.matrix(), shape.sizes[0])
+    if objective.is_network or len(theta) > _LARGEST_MATRIX:
+        return Coordinates(ones)
+    sample = objective.on_rows(SAMPLE + 10 * len(theta))
+    slopes = np.hstack([*sample.jacobian(sample.logits or sample.predictor, theta)])[1:]
+    return Coordinates(ones, Whitening(slopes, bias=False, keep_all=True).matrix())
 
 
-def is_settled(search: Search, survey: Survey) -> bool:
-    """Whether no small move lowers the cost. If one does, it is taken."""
-    lower = survey.lower_nearby(search.cost, search.best) or _lower_along_a_kink(search, survey)
-    if lower is not None:
-        search.step(lower)
-    return lower is None
+def descend(objective: Objective, start: Point, is_other_way: bool = False) -> Iterator[Point]:
+    """By the solver that suits the cost.
+
+    Whitening knows nothing of a penalty, and least squares nothing of kinks. The other way does.
+    """
+    theta, size = start[0], len(start[0])
+    is_curve = size <= LARGEST_CURVE and not (objective.is_network or objective.is_penalized)
+    if is_curve and not is_other_way and (residuals := residuals_of(objective.replay)):
+        return levenberg_marquardt(objective, residuals, theta)
+    is_plain = is_other_way and objective.is_penalized
+    coordinates = Coordinates(np.ones(size)) if is_plain else whitened(objective, theta)
+    is_whole = size <= (_TINY_NETWORK if objective.is_network else _LARGEST_MATRIX)
+    return bfgs(objective, start, coordinates, 0.0, is_whole)
 
 
-def _lower_along_a_kink(search: Search, survey: Survey) -> Point | None:
-    """On a kink, the only way down may be along its crease, which no axis follows."""
-    if not _has_kinks(search):
-        return None
-    lower = None
-    for point in rounded_descent(search.objective, search.best, survey, _FROM_CLOSE):
-        if is_lower(search.cost, point, lower or search.best):
-            lower = point
-            if search.objective.is_network:  # which is not worth following to the end
+def end_of(start: Point, path: Iterator[Point], steps: int) -> Point:
+    return [start, *islice(path, steps)][-1]
+
+
+def settle(objective: Objective, best: Point) -> Iterator[Point]:
+    """Each new lowest point. A nudge between two descents gets off a kink or a saddle."""
+    random, start, size = np.random.default_rng(0), best, len(best[0])
+    ways = 2 if objective.is_penalized or objective.has_kinks else 1
+    # Along kinks the steps are many and short, so several count as one.
+    stride = 1 + size // 4 if objective.has_kinks and not objective.is_network else 1
+    turn = fruitless = 0
+    while fruitless < ways:
+        before, has_gained = best, False
+        path = islice(descend(objective, start, turn % ways > 0), _STEPS + _MORE_STEPS * size)
+        while (point := end_of(start, path, stride)) is not start:
+            if point[1][0] < best[1][0] + has_gained * ROUNDING * abs(best[1][0]):
+                best, has_gained = point, True
+                yield point
+        fruitless = 0 if not turn or is_lower(objective, best, before) else fruitless + 1
+        start, turn = best, turn + 1
+        for theta in nudged(objective, best[0], random) if fruitless < ways else ():
+            with suppress(NumericalError):
+                start = theta, objective(theta)
                 break
-    return lower
 
 
-def _has_kinks(search: Search) -> bool:
-    return search.objective.replay.is_piecewise and not search.objective.is_convex
+def nudged(objective: Objective, theta: Array, random: np.random.Generator) -> tuple[Array, Array]:
+    """`theta` moved a little in some direction, and the other way."""
+    sample, coordinates = objective.on_rows(SAMPLE), whitened(objective, theta)
+    spread = (sample.logits or sample.predictor).rows(theta, sample.features).std() or 1.0
+    direction = random.normal(size=len(coordinates.gradient(theta)))
+    move = coordinates.step(_NUDGE * spread * direction)
+    move /= max(1, abs(move / (abs(theta) + spread)).max())  # where a slope has all but vanished
+    return theta + move, theta - move
+
+
+def is_lower(cost: Cost, point: Point, than: Point, floor: float = 0.0) -> bool:
+    """Whether `point` is lower by more than rounding could explain."""
+    fall = than[1][0] - point[1][0] - NOTICEABLE * abs(than[1][0]) - floor
+    return bool(fall > 0 and fall > _noise(cost, than) + _noise(cost, point))
+
+
+def _noise(cost: Cost, point: Point, blur: float = _ULPS) -> float:
+    """How far the cost moves if the parameters are off by that share."""
+    theta, result = point
+    wobble = blur * theta * np.cos(np.arange(len(theta)) * 2.4)  # the golden angle: no pattern
+    moved = 0.0
+    with suppress(NumericalError):
+        moved = abs(cost(theta + wobble)[0] - result[0])
+    return float(4 * (moved + _ULPS * abs(result[0]) + blur * abs(theta).dot(abs(result[1:]))))
+
+
+def is_minimum(objective: Objective, theta: Array, moved: Sequence[int]) -> bool:
+    """For textbook descent: whether the default fit of the `moved` parameters gets no lower."""
+    point = theta, objective(theta)
+    path = settle(objective, point)
+    if len(moved) < len(theta):
+        path = bfgs(objective, point, Coordinates(np.isin(range(len(theta)), moved)))
+    with np.errstate(all="ignore"):
+        floor = _TEXTBOOK_FLOOR * objective.baseline[1] + _noise(objective, point, _TEXTBOOK_BLUR)
+        return not any(is_lower(objective, each, point, floor) for each in islice(path, _STEPS))

@@ -14,11 +14,10 @@ from neuron.fit import diagnosis
 from neuron.fit.automatic import lowest_near
 from neuron.fit.conditioning import Whitening, shrunk
 from neuron.fit.descent import Update, descent, stable_rate
-from neuron.fit.history import DivergenceError, History
+from neuron.fit.history import DivergenceError, History, Run
 from neuron.fit.objective import Objective
 from neuron.fit.optimizers import SGD, Optimizer
-from neuron.fit.run import Run
-from neuron.fit.survey import is_minimum
+from neuron.fit.settling import is_minimum
 
 MOST_STEPS = 100_000
 SHOWABLE_STEPS = 20  # a run this short may blow up, so that a teacher can show one
@@ -145,7 +144,7 @@ class Textbook:
         # Momentum and batches raise the cost now and then, at any rate. So it takes a long run
         # that has lost all that there was to learn.
         has_risen = self._count > SHOWABLE_STEPS and last > first + margin
-        return has_risen and self._objective.unexplained(theta, last) > 1
+        return has_risen and self._objective.unexplained(last) > 1
 
     def _cause(self, history: History, theta: Array) -> str:
         if diagnosis.is_separable(self._objective, lowest_near(self._objective, theta)):

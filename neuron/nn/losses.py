@@ -1,14 +1,12 @@
 """The loss of one prediction. A cost J is the mean of a loss over the rows."""
 
 from collections.abc import Callable, Iterable, Sequence
-from functools import reduce
 from typing import Any
 
 from neuron.engine import NumericalError, Op, Value, dot, maximum, minimum
 from neuron.engine.functions import (
     built_in,
     complement,
-    exp,
     from_log_probability,
     log,
     one_minus_exp,
@@ -17,10 +15,8 @@ from neuron.engine.functions import (
     step,
     times_log,
 )
-from neuron.engine.many import Variadic, largest, logits_behind
 from neuron.engine.reals import as_float
 from neuron.engine.symbolic import composite
-from neuron.fit.objective import LossKind
 
 Loss = Callable[..., Value]
 
@@ -49,13 +45,6 @@ def log_loss(prediction: Value, target: Value | float) -> Value:
     return _log_loss(prediction, target)
 
 
-def label_loss(prediction: Value, label: Value | float) -> Value:
-    """`log_loss` for a target known to be 0 or 1, where only one of its two terms is needed."""
-    if isinstance(prediction, Value) and prediction.op is sigmoid:
-        return _logit_loss_of_label(prediction.inputs[0], label)
-    return _log_loss(prediction, label)
-
-
 def cross_entropy(
     prediction: Value | Sequence[Value], target: Value | float | Sequence[Value | float]
 ) -> Value:
@@ -77,16 +66,6 @@ def cross_entropy(
     if len(weights) != len(probabilities):
         raise ValueError(f"there are {len(probabilities)} probabilities but {len(weights)} targets")
     return _weighted_surprise(probabilities, weights)
-
-
-def softmax_loss(probabilities: Sequence[Value], targets: Sequence[Value]) -> Value:
-    """`cross_entropy` for a softmax and targets that are known to add up to 1, in fewer steps."""
-    logits = logits_behind(probabilities)
-    assert logits is not None
-    shift = _any_shift(*logits)
-    shifted = [logit - shift for logit in logits]
-    first, *others = map(exp, shifted)
-    return log(sum(others, first)) - dot(targets, shifted)
 
 
 def _weighted_surprise(probabilities: list[Any], weights: list[Any]) -> Value:
@@ -119,13 +98,6 @@ _probability = built_in(
 )
 
 
-# Any shift of the logits gives the same loss. So no gradient reaches it, and it passes none on.
-_any_shift = built_in(
-    Variadic("shift", largest.forward, lambda *_: (), text=largest.text),
-    lambda *x, lib: reduce(lib.maximum, x),
-)
-
-
 def _clipped_square(error: Value, delta: Value | float) -> Value:
     clipped = minimum(maximum(error, -delta), delta)
     return clipped * (error - clipped / 2)
@@ -148,32 +120,14 @@ def _from_log(log_p: Value, target: Value) -> Value:
     return -y * log_p - times_log(1 - y, one_minus_exp(log_p))
 
 
-def _from_logit_and_label(logit: Value, label: Value) -> Value:
-    return softplus((1 - 2 * label) * logit)
-
-
 # Each is one node, so that a picture shows a loss as one step.
-_OF_LOGIT = "log_loss(sigmoid({0}), {1})"
 _huber = composite("huber", lambda error: _clipped_square(error, 1.0), arity=1)
 _huber_with_delta = composite("huber_with_delta", _clipped_square, 2, text="huber({0}, 0, {1})")
 _log_loss = composite("log_loss", _from_probability, arity=2)
-_logit_loss = composite("logit_loss", _from_logit, 2, _OF_LOGIT, slope="sigmoid({0}) − {1}")
-_logit_loss_of_label = composite("logit_loss_of_label", _from_logit_and_label, 2, text=_OF_LOGIT)
+_logit_loss = composite(
+    "logit_loss", _from_logit, 2, "log_loss(sigmoid({0}), {1})", slope="sigmoid({0}) − {1}"
+)
 _log_loss.skips = {
     sigmoid: _logit_loss,
     from_log_probability: composite("log_loss_of_log", _from_log, 2, "log_loss(exp({0}), {1})"),
 }
-
-_KINDS: dict[Loss, LossKind] = {
-    half_mse: LossKind.SQUARED,
-    mse: LossKind.SQUARED,
-    huber: LossKind.HUBER,
-    log_loss: LossKind.LOG,
-    label_loss: LossKind.LOG,
-    cross_entropy: LossKind.LOG,
-    softmax_loss: LossKind.LOG,
-}
-
-
-def kind_of(loss: Loss) -> LossKind:
-    return next((kind for known, kind in _KINDS.items() if known is loss), LossKind.OTHER)

@@ -10,9 +10,9 @@ import numpy as np
 
 from neuron.data import Array, Data, Seed, generator, require_count
 from neuron.engine import Value, dot, softmax
-from neuron.nn.features import row_of
+from neuron.nn.base import Model, weights_of
 from neuron.nn.module import Module
-from neuron.nn.shapes import fingerprint, weights_of
+from neuron.nn.rows import row_of
 
 Activation = str | Callable[[Value], Value]
 ACTIVATIONS = ("linear", "sigmoid", "tanh", "relu")
@@ -149,7 +149,7 @@ class MLP(Module):
             for fan_in, size, name in zip([n_inputs, *sizes], sizes, activations)
         ]
         _number([layer.neurons for layer in self.layers])
-        self._as_drawn = fingerprint(weights_of(self))
+        self._as_drawn = _fingerprint(self)
 
     def forward(self, x: Data) -> Any:  # noqa: ANN401 - a Value or a list, by its size
         x = row_of(self, x)
@@ -165,7 +165,7 @@ class MLP(Module):
         return [column for part in parts for column in part] if is_plain else []
 
     def has_its_random_weights(self) -> bool:
-        return fingerprint(weights_of(self)) == self._as_drawn
+        return _fingerprint(self) == self._as_drawn
 
     def __repr__(self) -> str:
         if not all(isinstance(layer, Layer) for layer in self.layers):
@@ -173,6 +173,11 @@ class MLP(Module):
         first, last = _activation_of(self.layers[0]), _activation_of(self.layers[-1])
         sizes = [len(layer.neurons) for layer in self.layers]
         return f"MLP({self.n_inputs}, {sizes}, activation={first!r}, output={last!r})"
+
+
+def _fingerprint(model: Model) -> int:
+    """A number that changes when any of its weights does."""
+    return hash(tuple(weight.data for weight in weights_of(model)))
 
 
 def _activation_of(layer: Layer) -> Activation:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import warnings
 from functools import partial
-from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -14,65 +13,26 @@ from neuron.fit import automatic
 from neuron.fit.history import ConvergenceWarning, History
 from neuron.fit.optimizers import SGD, Optimizer
 from neuron.fit.textbook import Textbook
-from neuron.nn.attributes import Container, path_text, values_in
-from neuron.nn.binding import bind, bind_validation, require_paired
-from neuron.nn.features import features_of
+from neuron.nn.base import Model
+from neuron.nn.binding import Bound, Traced, bind, require_paired
 from neuron.nn.losses import Loss
-from neuron.nn.rows import Output, loss_of, output_kind, outputs_of, with_methods_if_needed
-from neuron.nn.shapes import weights_of
-from neuron.nn.targets import Label, are_labels, targets_of
-from neuron.nn.traced import Traced
-
-if TYPE_CHECKING:
-    from neuron.nn.models import Column
-
-_MOST_PRINTED = 8  # parameters
+from neuron.nn.rows import Output, features_of, loss_of, output_kind, outputs_of
+from neuron.nn.targets import require_probabilities, targets_of
 
 
-class Module(Container):
+class Module(Model):
     """Subclass it, keep Values or other Modules as attributes, and define `forward(x)`.
 
     `x` is one row's features, as a list. Return a Value, or a list for several outputs.
     """
 
-    n_inputs: int | None = None
-    names: list[str] | None = None  # of the features
-    classes: list[Label] | None = None  # of a classifier, in the order of its probabilities
-    # `neuron fit` keeps these for `neuron predict`, by the names of the file's columns.
-    categories: dict[str, list[str]] | None = None
-    feature_units: dict[str, str] | None = None
-
-    def __call__(self, x: Data) -> Any:  # noqa: ANN401 - a Value or a list, as forward has it
-        return self.forward(x)
-
-    def forward(self, x: Data) -> Any:  # noqa: ANN401 - as above
-        raise NotImplementedError(f"{type(self).__name__} must define forward(x)")
-
-    def parameters(self) -> list[Value]:
-        """Every leaf Value among the attributes, also inside lists, dicts and other Modules."""
-        held = values_in(self)
-        leaves = [value for value in held if value.op is None]
-        if len(leaves) < len(held) and any(weight.op for weight in weights_of(self)):
-            raise TypeError("a weight or a bias is no longer a leaf Value: change it through .data")
-        return leaves
-
-    def zero_grad(self) -> None:
-        for parameter in self.parameters():
-            parameter.grad = 0.0
-
     def cost(self, X: Data, y: Data, loss: Loss | None = None) -> Value:
         """The whole graph of J, the mean loss over the rows."""
         features = features_of(self, X)
         require_finite(features, "X", self.names)
-        run = partial(outputs_of, self)
-        outputs = [with_methods_if_needed(run, row) for row in features.tolist()]
-        targets = targets_of(y, "y", output_kind(outputs[0]), len(outputs[0]), self.classes).table
-        require_paired(X, y, (len(features), len(targets)), ("X", "y"))
-        require_finite(targets, "y")
-        first, *others = [
-            with_methods_if_needed(partial(loss_of, each, loss=loss), row)
-            for each, row in zip(outputs, targets.tolist())
-        ]
+        outputs = [outputs_of(self, row) for row in features.tolist()]
+        targets = _targets(self, X, y, output_kind(outputs[0]), (len(outputs), len(outputs[0])))
+        first, *others = [loss_of(*row, loss) for row in zip(outputs, targets.tolist())]
         cost = sum(others, first) / len(features) if others or first.label else first
         cost.label = "J"
         return cost
@@ -97,28 +57,33 @@ class Module(Container):
         `validation` is a second X and y, whose cost is recorded at each step.
         """
         _check_options(lr, steps, optimizer, batch_size)
-        training = bind(self, X, y, loss, may_learn=True)
-        objective = training.objective
-        held_out = None if validation is None else bind_validation(self, validation, loss, training)
+        if validation is not None and not (
+            isinstance(validation, (tuple, list)) and len(validation) == 2
+        ):
+            raise TypeError("validation must be a pair of features and targets: (X_test, y_test)")
+        bound = bind(self, X, y, loss, may_learn=True, validation=validation)
+        objective, held_out = bound.objective, bound.validation
         if lr is not None:
             optimizer = SGD(objective.parameters, lr)
         try:
             if optimizer is None:
-                history = automatic.fit(objective, steps, held_out)
+                history = automatic.fit(objective, steps, held_out, seed)
             else:
                 history = Textbook(objective, optimizer, steps, batch_size).fit(seed, held_out)
         except KeyboardInterrupt:  # the model keeps its last step, and so what that was fitted on
-            self._remember(objective.width, objective.names, training.classes)
+            self._remember(bound)
             raise
-        self._remember(objective.width, objective.names, training.classes)
+        self._remember(bound)
         for message in history.warnings:
             warnings.warn(message, ConvergenceWarning, stacklevel=2)
         return history
 
-    def _remember(self, width: int, names: list[str] | None, classes: list[Label] | None) -> None:
-        self.n_inputs, self.names = width, names
-        if classes is not None and not isinstance(self.classes, (int, Container)):
-            self.classes = classes
+    def _remember(self, bound: Bound) -> None:
+        self.n_inputs, self.names = bound.objective.width, bound.objective.names
+        if bound.target_names is not None:
+            self.target_names = bound.target_names
+        if bound.classes is not None and not isinstance(self.classes, (int, Model)):
+            self.classes = bound.classes
 
     def predict(self, X: Data) -> Array:
         """One prediction a row: shape (n,) for one output, else (n, outputs)."""
@@ -140,28 +105,12 @@ class Module(Container):
     def score(self, X: Data, y: Data) -> float:
         """R², or for a classifier the share of rows that are classified rightly."""
         outputs, kind = _outputs(self, X)
-        targets = targets_of(y, "y", kind, outputs.shape[1], self.classes).table
-        require_paired(X, y, (len(outputs), len(targets)), ("X", "y"))
-        require_finite(targets, "y")
+        targets = _targets(self, X, y, kind, outputs.shape)
         if kind is Output.NUMBERS:
             return float(np.mean([*map(_r_squared, outputs.T, targets.T)]))
-        are_labels(targets)
+        require_probabilities(targets)
         is_right = _decide(outputs, kind) == _decide(targets, kind)
         return float(is_right.reshape(len(outputs), -1).all(axis=1).mean())
-
-    def neurons_by_layer(self) -> list[Column]:
-        """If the model is a plain stack of layers, these. It lets `fit` and `draw` do better."""
-        return []
-
-    def has_its_random_weights(self) -> bool:
-        """Whether nobody has set or trained them, so that `fit` may scale them to the data."""
-        return False
-
-    def __repr__(self) -> str:
-        leaves = [(value, keys) for value, keys in values_in(self).items() if value.op is None]
-        shown = [f"{path_text(keys)}={value.data:g}" for value, keys in leaves[:_MOST_PRINTED]]
-        more = ["…"] if len(leaves) > _MOST_PRINTED else []
-        return f"{type(self).__name__}({', '.join(shown + more)})"
 
 
 def _check_options(
@@ -183,8 +132,19 @@ def _outputs(model: Module, X: Data) -> tuple[Array, Output]:
     """A row for each example and a column for each output, and what kind of output that is."""
     features = features_of(model, X)
     require_finite(features, "X", model.names)
-    traced = Traced(model, features)
-    return traced.predictor.rows(traced.numbers, features.T).T, traced.kind
+    traced = Traced(model, features, partial(outputs_of, model))
+    if not traced.is_built_in:
+        traced.check(features)
+    replay = traced.replay
+    return replay.rows(traced.numbers, features.T).T, output_kind(replay.program.outputs)
+
+
+def _targets(model: Module, X: Data, y: Data, kind: Output, shape: tuple[int, ...]) -> Array:
+    """For outputs of that kind and shape."""
+    targets = targets_of(y, "y", kind, shape[1], model.classes, model.target_names).table
+    require_paired(X, y, (shape[0], len(targets)), ("X", "y"))
+    require_finite(targets, "y")
+    return targets
 
 
 def _decide(probabilities: Array, kind: Output) -> Array:

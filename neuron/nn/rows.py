@@ -1,24 +1,24 @@
-"""Running a model, and a loss, on one row."""
+"""Running a model, and a loss, on one row, and matching a user's columns to the model's."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Iterable, Sequence
 from enum import Enum
-from typing import TYPE_CHECKING, Any, NoReturn, TypeVar
+from typing import Any, NoReturn
 
 import numpy as np
+from numpy.lib.mixins import NDArrayOperatorsMixin
 
+from neuron.data import Array, Data, are_default_names, as_table, column_names, is_frame
 from neuron.engine import Value
 from neuron.engine.conveniences import Datum
 from neuron.engine.functions import sigmoid
 from neuron.engine.many import logits_behind
-from neuron.engine.tracing import TracingError
-from neuron.nn.losses import Loss, cross_entropy, half_mse, log_loss, softmax_loss
+from neuron.engine.records import Function
+from neuron.fit.objective import LossKind
+from neuron.nn.base import Model
+from neuron.nn.losses import Loss, cross_entropy, half_mse, huber, log_loss, mse
 
-if TYPE_CHECKING:
-    from neuron.nn.module import Module
-
-T = TypeVar("T")
 Row = Sequence[Value | float]
 
 
@@ -41,6 +41,12 @@ def output_kind(outputs: Row) -> Output:
     return Output.SOFTMAX if logits_behind(outputs) else Output.NUMBERS
 
 
+def loss_kind(loss: Loss) -> LossKind:
+    if loss in (log_loss, cross_entropy):
+        return LossKind.LOG
+    return LossKind.DISTANCE if loss in (half_mse, mse, huber) else LossKind.OTHER
+
+
 class Features(list[Any]):
     """A list on which 2 * x and x + x are refused: they would repeat it, and not double it."""
 
@@ -53,42 +59,45 @@ class Features(list[Any]):
         return self._refuse(other) if other is self else super().__add__(other)
 
 
-def outputs_of(model: Module, row: Row) -> list[Value]:
-    try:
-        result = model(Features(row))
-    except TracingError:
-        raise
-    except (TypeError, AttributeError) as as_list:
-        if len(row) > 1:
-            raise
-        result = _on_a_bare_number(model, row[0], as_list)
+class OneFeature(NDArrayOperatorsMixin, list[Any]):
+    """A list of one number that also computes as that number, so `x` does for `x[0]`."""
+
+    ndim = 1  # by which a Value knows to leave an operator to this
+
+    @property
+    def only(self) -> Value | float:
+        """What an operation takes in its place."""
+        return self[0]  # type: ignore[no-any-return]
+
+    def __getattr__(self, name: str) -> Any:  # noqa: ANN401 - a method of the number
+        return getattr(self[0] if name[0] != "_" else [], name)
+
+    def __array_ufunc__(self, ufunc: Function, kind: str, *inputs: object, **more: object) -> Any:  # noqa: ANN401
+        more.pop("out", None)  # x += 1 makes a new x, as it does of a number
+        if ufunc is np.add and list in map(type, inputs):
+            return [each for part in inputs for each in part]  # type: ignore[attr-defined]
+        arrays = [np.array(e, object) if isinstance(e, OneFeature) else e for e in inputs]
+        result = getattr(ufunc, kind)(*arrays, **more)
+        if np.shape(result) != (1,):
+            return result
+        return result[0] if result.dtype == bool else OneFeature(result)
+
+
+def with_methods(numbers: Row) -> list[Value | float]:
+    """A user's code may call `x.sin()` on its data, as on a Value."""
+    return [each if isinstance(each, Value) else Datum(each) for each in numbers]
+
+
+def outputs_of(model: Model, row: Row) -> list[Value]:
+    if model.neurons_by_layer():
+        result = model([*row])
+    else:
+        result = model((Features if len(row) > 1 else OneFeature)(with_methods(row)))
     if result is None:
         raise TypeError(f"{type(model).__name__}.forward must return a Value, or a list of them")
-    if isinstance(result, np.ndarray):
-        return list(result.ravel())
-    return list(result) if isinstance(result, (list, tuple)) else [result]
-
-
-def _on_a_bare_number(model: Module, number: Value | float, as_list: Exception) -> object:
-    """A model of one feature may take it bare."""
-    try:
-        return model(number)
-    except TracingError as error:
-        raise error from None
-    except (TypeError, AttributeError) as bare:
-        if str(bare) == str(as_list):  # so it has nothing to do with x
-            raise as_list from None
-        both = f"with x as a list: {as_list}. With x as the number itself: {bare}"
-        raise TypeError(f"{type(model).__name__}.forward failed {both}") from bare
-
-
-def with_methods_if_needed(run: Callable[[Row], T], row: Sequence[float]) -> T:
-    """`run(row)`. Plain floats are quicker, but a model may call `x.sin()` on its data."""
-    try:
-        return run(row)
-    except (TypeError, AttributeError):
-        pass
-    return run([Datum(number) for number in row])
+    if isinstance(result, (list, tuple, np.ndarray)):
+        return [getattr(each, "only", each) for each in getattr(result, "flat", result)]
+    return [result]
 
 
 def loss_of(outputs: Row, targets: Row, loss: Loss | None) -> Value:
@@ -98,9 +107,10 @@ def loss_of(outputs: Row, targets: Row, loss: Loss | None) -> Value:
         loss = USUAL_LOSS[output_kind(outputs)]
     elif not callable(loss):
         raise TypeError(f"loss must be a function such as neuron.mse, not {loss!r}")
-    takes_the_whole_row = loss is cross_entropy or loss is softmax_loss
+    elif loss_kind(loss) is LossKind.OTHER:
+        targets = with_methods(targets)
     first, *others = (
-        [loss(outputs, targets)] if takes_the_whole_row else map(loss, outputs, targets)
+        [loss(outputs, targets)] if loss is cross_entropy else map(loss, outputs, targets)
     )
     total = sum(others, first)
     if not isinstance(total, Value):
@@ -108,11 +118,61 @@ def loss_of(outputs: Row, targets: Row, loss: Loss | None) -> Value:
     return total
 
 
-def row_loss(model: Module, row: Row, width: int, loss: Loss | None) -> Value:
-    """`row` has that many features, and then the targets."""
-    return loss_of(outputs_of(model, row[:width]), row[width:], loss)
-
-
 def require_outputs(outputs: int, targets: int) -> None:
     if outputs != targets:
         raise ValueError(f"the model has {outputs} output(s) but y has {targets} column(s)")
+
+
+def features_of(model: Model, X: Data) -> Array:
+    """`X` with a row for each example, and its columns in the model's order."""
+    return features_like(X, "X", model.names, model.n_inputs, model)
+
+
+def features_like(
+    X: Data, name: str, names: list[str] | None, width: int | None, model: Model
+) -> Array:
+    features = as_table(X, name, positions_of(names, column_names(X)))
+    found = features.shape[1]
+    if width is not None and found != width:
+        hint = ": write a single row as [[x1, x2, ...]]" if found == 1 else ""
+        kind = type(model).__name__
+        raise ValueError(
+            f"this {kind} takes {width} input(s) but got {found} a row in {name}{hint}"
+        )
+    return features
+
+
+def positions_of(needed: list[str] | None, given: list[str] | None) -> list[int] | None:
+    """Where each `needed` column is among the `given` ones, or None to take them in order."""
+    if not needed or not given or given == needed:
+        return None
+    if are_default_names(given) and set(given) != set(needed):
+        return None
+    places: dict[str, list[int]] = {}
+    for position, name in enumerate(given):
+        places.setdefault(name, []).append(position)
+    if any(len(places.get(name, [])) != 1 for name in needed):
+        raise ValueError(f"the model needs one column each of {needed}, but got {given}")
+    return [places[name][0] for name in needed]
+
+
+def row_of(model: Model, x: Data) -> list[Any]:
+    """One row's features as a list, however they were given."""
+    if isinstance(x, list):
+        row = x
+    elif is_frame(x):
+        row = features_of(model, x).ravel().tolist()
+    elif hasattr(x, "items"):  # a dict, or one row of a DataFrame
+        items = list(x.items())
+        positions = positions_of(model.names, [str(key) for key, _ in items])
+        row = [items[position][1] for position in positions or range(len(items))]
+    elif isinstance(x, np.ndarray):
+        row = x.ravel().tolist()
+    else:
+        row = list(x) if isinstance(x, Iterable) and not isinstance(x, str) else [x]
+    if len(row) != model.n_inputs:
+        raise ValueError(
+            f"this {type(model).__name__} takes {model.n_inputs} input(s) but got {len(row)}: "
+            "call it on one row, or use predict for many"
+        )
+    return row

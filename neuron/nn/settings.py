@@ -1,34 +1,42 @@
-"""A model's plain attributes, such as a mean that it subtracts, as JSON and back."""
+"""What a user's model is besides its parameters: its plain attributes, and what its code gives."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+import copy
+import math
+from collections.abc import Iterator
+from contextlib import suppress
 from enum import Enum
+from functools import partial
 from logging import Logger
-from types import CodeType, FunctionType, ModuleType
+from types import ModuleType
 from typing import Any
 
 import numpy as np
 
 from neuron.engine import Value
-from neuron.nn.attributes import Container, parts_of
+from neuron.nn.base import Model, parts_of
+from neuron.nn.rows import outputs_of
 
+Sample = list[list[float]]  # a row, and its outputs
+_SIZES = 0.7, -1.3, 0.013, 42.0  # far apart, so that some are inside any model's domain
+_RUNS = 3
+_WIDEST_ROW = 33  # that is tried, on a model that has not said how many features it takes
+_AGREEMENT, _NEAR_ZERO = 1e-6, 1e-12
 _KEPT = object()  # in a list or a dict: what the model has there stays
 _ARRAY_KINDS, _LARGEST_ITEM = "biufU", 8  # bytes: a longer float would lose digits
 
 
-def settings_of(model: Container) -> dict[str, Any]:
-    """The plain attributes of each Module. Refuse any other that the forward pass may read."""
+def settings_of(model: Model) -> dict[str, Any]:
+    """The plain attributes of each part. Refuse any other that the predictions depend on."""
     settings: dict[str, Any] = {}
-    parts = dict(parts_of(model))
-    read = _names_read(list(parts.values()))
-    for path, part in parts.items():
+    for path, part in parts_of(model).items():
         settings[path] = {}
         for name, thing in vars(part).items():
             if _is_savable(thing):
                 if not _is_structure(thing) or _is_plain(thing):
                     settings[path][name] = encode(thing)
-            elif name in read:
+            elif _depends_on(model, thing):
                 where = ".".join(filter(None, ["self", path, name]))
                 raise ValueError(
                     f"the predictions depend on {where}, a {type(thing).__name__} that cannot be "
@@ -36,6 +44,56 @@ def settings_of(model: Container) -> dict[str, Any]:
                     "make it a Module"
                 )
     return settings
+
+
+def _depends_on(model: Model, thing: object) -> bool:
+    """Whether the outputs are other with None in its place, or there are none to tell by."""
+    known = [part.n_inputs for part in parts_of(model).values() if part.n_inputs]
+    for width in [model.n_inputs] if model.n_inputs else [*known, *range(1, _WIDEST_ROW)]:
+        rows = _made_up_rows(width)
+        if any(outputs := _outputs(model, rows)):
+            return _outputs(model, rows, without=thing) != outputs
+    return True
+
+
+def samples_of(model: Model) -> list[Sample]:
+    """A few made-up rows and the outputs for them, by which `load` knows it for the same model.
+
+    One that gives other outputs each time, as with dropout, has none.
+    """
+    rows = _made_up_rows(model.n_inputs) if model.n_inputs else []
+    outputs = _outputs(model, rows * _RUNS)
+    is_steady = outputs == outputs[: len(rows)] * _RUNS
+    return [[row, each] for row, each in zip(rows, outputs) if each and is_steady]
+
+
+def first_difference(model: Model, samples: list[Sample]) -> str:
+    """Words for a row on which `model` gives other outputs than were saved, if there is one."""
+    agree = partial(math.isclose, rel_tol=_AGREEMENT, abs_tol=_NEAR_ZERO)
+    for (row, saved), found in zip(samples, _outputs(model, [row for row, _ in samples])):
+        if len(found) != len(saved) or not all(map(agree, found, saved)):
+            return f"on {row!s:.60} that gave {saved!s:.60}, and this gives {found!s:.60}"
+    return ""
+
+
+def _made_up_rows(width: int) -> list[list[float]]:
+    return [[size * (1 + index / 7) for index in range(width)] for size in _SIZES]
+
+
+def _outputs(model: Model, rows: list[list[float]], without: object = None) -> list[list[float]]:
+    """The outputs for each row, or none where it has none."""
+    # Its forward pass may change it, so run a copy. A file or a lock cannot be copied, and stays.
+    stand_ins: dict[int, object] = {}
+    for part in parts_of(model).values():
+        for thing in vars(part).values():
+            if not _is_savable(thing) or isinstance(thing, ModuleType):
+                stand_ins[id(thing)] = None if thing is without else thing
+    model = copy.deepcopy(model, stand_ins)
+    found: list[list[float]] = [[] for _ in rows]
+    for row, outputs in zip(rows, found):
+        with suppress(Exception), np.errstate(all="ignore"):  # a made-up row may be no row at all
+            outputs += [getattr(each, "data", each) for each in outputs_of(model, row)]
+    return found
 
 
 def _leaves(thing: object) -> Iterator[object]:
@@ -63,7 +121,7 @@ def _is_kept(thing: object) -> bool:
         return all(map(_is_kept, thing.flat))
     if isinstance(thing, tuple):  # a named one
         return all(map(_is_kept, thing))
-    return callable(thing) or isinstance(thing, (Value, Container, ModuleType, Enum, range, Logger))
+    return callable(thing) or isinstance(thing, (Value, Model, ModuleType, Enum, range, Logger))
 
 
 def _is_plain(thing: object) -> bool:
@@ -77,43 +135,6 @@ def _is_savable(thing: object) -> bool:
 def _is_structure(thing: object) -> bool:
     """Whether it has no number of its own to save."""
     return all(_is_kept(each) or isinstance(each, str | None) for each in _leaves(thing))
-
-
-def _names_read(parts: list[Container]) -> set[str]:
-    """Every name in the code that calling these can reach, as far as its text shows."""
-    scopes: list[Mapping[str, object]] = [
-        vars(kind) for part in parts for kind in type(part).__mro__
-    ]
-    scopes += [vars(part) for part in parts]
-    names, waiting = set(), ["__call__", "forward"]
-    while waiting:
-        name = waiting.pop()
-        if name in names:
-            continue
-        names.add(name)
-        for scope in list(scopes):
-            function = _function_in(scope.get(name))
-            if function is not None and not str(function.__module__).startswith("neuron."):
-                waiting += _words_in(function.__code__)
-                if not any(function.__globals__ is known for known in scopes):
-                    scopes.append(function.__globals__)
-    return names
-
-
-def _function_in(thing: object) -> FunctionType | None:
-    """The function behind a method, a property or a decorator."""
-    for attribute in "fget", "func", "__func__", "__wrapped__":
-        thing = getattr(thing, attribute, thing)
-    return thing if isinstance(thing, FunctionType) else None
-
-
-def _words_in(code: CodeType) -> Iterator[str]:
-    yield from code.co_names
-    for constant in code.co_consts:
-        if isinstance(constant, str):  # as in getattr(self, "mean")
-            yield constant
-        elif isinstance(constant, CodeType):
-            yield from _words_in(constant)
 
 
 def encode(thing: object) -> object:

@@ -8,12 +8,18 @@ from typing import Any, NamedTuple
 from neuron.engine import Value
 from neuron.engine.reals import finite
 from neuron.files import FilePath, write_file
-from neuron.nn.attributes import parts_of, path_text, values_in
+from neuron.nn.base import parts_of, path_text, shape_of, values_in
 from neuron.nn.models import MLP, Layer, Neuron
 from neuron.nn.module import Module
-from neuron.nn.samples import Sample, first_difference, samples_of
-from neuron.nn.settings import decode, encode, merged, settings_of
-from neuron.nn.shapes import shape_of
+from neuron.nn.settings import (
+    Sample,
+    decode,
+    encode,
+    first_difference,
+    merged,
+    samples_of,
+    settings_of,
+)
 
 FORMAT, VERSION = "neuron-model", 3
 _DAMAGE = ValueError, TypeError, LookupError, AttributeError, RecursionError
@@ -35,6 +41,7 @@ def save(model: Module, path: FilePath) -> None:
         "class": type(model).__name__,
         "layout": layout,
         "names": model.names,
+        "targets": model.target_names,
         "classes": encode(model.classes) if layout else None,  # or it is among the settings
         "categories": model.categories if layout else None,
         "units": model.feature_units if layout else None,
@@ -103,14 +110,15 @@ def _migrated(content: dict[str, Any]) -> dict[str, Any]:
 def _understand(content: dict[str, Any]) -> _Saved:
     layout, names, kind = content["layout"], content["names"], content["class"]
     labels = [each["label"] for each in content["parameters"].values()]
-    if not _are_texts(labels) or not (names is None or _are_texts(names)):
+    targets = content.get("targets")
+    if not all(each is None or _are_texts(each) for each in (labels, names, targets)):
         raise ValueError("the names and labels must be text")
     parameters = {key: Value(p["data"], p["label"]) for key, p in content["parameters"].items()}
     settings = {
         path: {name: decode(each) for name, each in attributes.items()}
         for path, attributes in content["settings"].items()
     }
-    settings.setdefault("", {})["names"] = names
+    settings.setdefault("", {}).update(names=names, target_names=targets)
     samples = [
         [[*map(finite, row)], [*map(finite, outputs)]] for row, outputs in content["samples"]
     ]
@@ -126,7 +134,7 @@ def _understand(content: dict[str, Any]) -> _Saved:
     categories, units = content["categories"], content["units"]
     if not all(map(_are_texts, [*(categories or {}).values(), [*(units or {}).values()]])):
         raise ValueError("the categories and the units must be text")
-    own = {"names": names, "classes": classes, "categories": categories, "feature_units": units}
+    own = settings[""] | {"classes": classes, "categories": categories, "feature_units": units}
     return _Saved(kind, built, parameters, {"": own}, samples)
 
 
@@ -154,7 +162,7 @@ def _build(kind: str, layout: dict[str, Any], n_parameters: int) -> Module:
 
 
 def _other_structure(model: Module, saved: _Saved) -> str:
-    parts = dict(parts_of(model))
+    parts = parts_of(model)
     odd = (_by_key(model).keys() ^ saved.parameters.keys()) | (saved.settings.keys() - parts.keys())
     if odd:
         return f"see {', '.join(sorted(odd)[:_MOST_LISTED])}"
@@ -164,13 +172,13 @@ def _other_structure(model: Module, saved: _Saved) -> str:
 
 
 def _activations(model: Module) -> list[object]:
-    parts = [part for _, part in parts_of(model) if isinstance(part, (Neuron, Layer))]
+    parts = [part for part in parts_of(model).values() if isinstance(part, (Neuron, Layer))]
     return [part.softmax if isinstance(part, Layer) else part.activation for part in parts]
 
 
 def _fill(model: Module, saved: _Saved) -> str:
     """Set the parameters and settings. If the model then differs from the saved one, undo it."""
-    parameters, parts = _by_key(model), dict(parts_of(model))
+    parameters, parts = _by_key(model), parts_of(model)
     try:
         settings = {
             path: {name: merged(each, vars(parts[path]).get(name)) for name, each in new.items()}

@@ -17,9 +17,9 @@ from neuron.data import (
     is_missing,
     require_finite,
 )
-from neuron.nn.rows import Output, require_outputs
+from neuron.nn.base import Label
+from neuron.nn.rows import Output, positions_of, require_outputs
 
-Label = str | int | bool
 _SUM_TO_ONE = 1e-6
 _MOST_LISTED = 10
 
@@ -30,9 +30,18 @@ class Targets(NamedTuple):
 
 
 def targets_of(
-    y: Data, name: str, kind: Output, n_outputs: int, known: object, may_learn: bool = False
+    y: Data,
+    name: str,
+    kind: Output,
+    n_outputs: int,
+    known: object,
+    names: list[str] | None = None,
+    may_learn: bool = False,
 ) -> Targets:
-    """`known` is the model's `classes`. Only with `may_learn` can `y` bring others."""
+    """`known` is the model's `classes`. Only with `may_learn` can `y` bring others.
+
+    `names` are those of the model's targets, by which the columns of a frame are matched.
+    """
     classes = [*known] if isinstance(known, (list, tuple, np.ndarray)) else None
     if kind is Output.SOFTMAX:
         cells = _cells(y, name)
@@ -50,7 +59,7 @@ def targets_of(
         classes = classes or ([False, True] if cells.dtype == bool else [0, 1])
     else:
         classes = None
-    table = as_table(y, name)
+    table = as_table(y, name, positions_of(names, column_names(y)))
     require_outputs(n_outputs, table.shape[1])
     return Targets(table, classes)
 
@@ -150,15 +159,10 @@ def _some(classes: Sequence[Label]) -> str:
     return ", ".join(map(repr, classes[:_MOST_LISTED])) + more
 
 
-def are_labels(targets: Array, name: str = "y") -> bool:
-    """Whether all are exactly 0 or 1. Raise if any cannot be a probability."""
-    if ((targets == 0) | (targets == 1)).all():
-        return True
-    outside = np.argwhere((targets < 0) | (targets > 1))
-    if len(outside):
-        row, column = outside[0]
+def require_probabilities(targets: Array, name: str = "y") -> None:
+    if targets.min() < 0 or targets.max() > 1:
+        row, column = np.argwhere((targets < 0) | (targets > 1))[0]
         raise ValueError(
             f"a probability needs targets from 0 to 1, but {name} is {targets[row, column]:g} in "
             f"row {row} (counting from 0): write the two classes as 0 and 1, or as text"
         )
-    return False

@@ -30,7 +30,7 @@ class Study:
         if not isinstance(model, Module):
             raise TypeError(f"expected a model, such as Neuron(), not a {type(model).__name__}")
         self.model, self.loss = model, loss
-        objective, self.classes = bind(model, X, y, loss)
+        objective, self.classes, *_ = bind(model, X, y, loss)
         self.target_name = (column_names(y) or ["y"])[0]
         self.set_objective(objective)
 

@@ -11,7 +11,7 @@ from neuron.engine import NumericalError
 from neuron.fit.descent import descent
 from neuron.fit.history import History
 from neuron.fit.objective import Objective, Point
-from neuron.fit.survey import is_lower
+from neuron.fit.settling import is_lower
 
 _OFF_ANY_PLOT = 1e30  # times the first cost
 _SPECK = 1e-24  # of the first cost: a perfect fit's cost jitters below this

@@ -191,3 +191,13 @@ def test_single_steps_of_a_rate_that_converges_get_no_warning(batch_size):
 def test_duplicated_features_are_named():
     with pytest.warns(ConvergenceWarning, match="x1, x2: duplicates"):
         Neuron(2).fit(np.c_[XS, XS], YS, lr=0.05)
+
+
+def test_adam_takes_betas_and_eps():
+    model = Neuron(bias=False)
+    model.fit([1], [1], optimizer=Adam(model.parameters(), 0.1, betas=(0.5, 0.8), eps=1), steps=2)
+    mean, square = (0.25 + 0.5 * 0.95) / 0.75, (0.16 + 0.2 * 0.95**2) / 0.36
+    assert values(model) == approx([0.05 + 0.1 * mean / (math.sqrt(square) + 1)])
+    for bad in {"betas": (0.9, 1)}, {"betas": 0.9}, {"eps": -1}:
+        with pytest.raises(ValueError, match="must be"):
+            Adam(model.parameters(), **bad)

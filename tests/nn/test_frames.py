@@ -8,7 +8,7 @@ import pytest
 from pytest import approx
 from support import values
 
-from neuron import ConvergenceWarning, Layer, Neuron, mean_and_grad
+from neuron import ConvergenceWarning, Layer, Neuron, load, mean_and_grad, save
 
 COLUMNS = {"area": [1.0, 2, 3, 5], "rooms": [1, 0, 2, 1]}
 PRICES = [11, 20, 32, 51]
@@ -69,3 +69,26 @@ def test_more_features_than_rows():
         model.fit(X, X[:, 0])
     assert len(str(caught[0].message)) < 400
     assert model.predict(X) == approx(X[:, 0])
+
+
+@each_library
+def test_target_columns_are_matched_by_name(frame):
+    X, p, q = [1, 2, 3, 4], [3, 5, 7, 9], [8, 6, 4, 2]
+    model, swapped = Layer(1, 2, seed=0), frame({"q": q, "p": p})
+    history = model.fit(X, frame({"p": p, "q": q}), validation=(X, swapped))
+    assert history.validation_costs[-1] == approx(0)
+    model.fit(X, swapped)
+    save(model, "model.json")
+    for each in model, load("model.json"):
+        assert (each.score(X, swapped), each.cost(X, swapped).data) == approx((1, 0))
+        assert each.predict([0])[0] == approx([1, 10])
+        with pytest.raises(ValueError, match=r"'p', 'q'.*'r'"):
+            each.score(X, frame({"p": p, "r": q}))
+
+
+@pytest.mark.parametrize("form", [lambda y: y, pa.chunked_array, lambda y: pa.table({"y": y})])
+@pytest.mark.parametrize("labels", [["no", None, "yes"], [0, None, 1]])
+def test_a_null_in_a_dictionary_column_is_missing(form, labels):
+    y = pa.array(labels).dictionary_encode()
+    with pytest.raises(ValueError, match=r"missing.* row 1"):
+        Neuron(activation="sigmoid").fit([1, 2, 3], form([y] if form is pa.chunked_array else y))

@@ -157,3 +157,26 @@ def test_layers_that_are_made_on_first_use_are_trained():
     model = Lazy()
     model.fit(*D)
     assert values(model) == approx([2, 1])
+
+
+@pytest.mark.parametrize(
+    "function",
+    [
+        lambda x, w: w * x.sin(),
+        lambda x, w: np.sin(x) * w,
+        lambda x, w: (w * np.sin(x)).exp().log(),
+        lambda x, w: neuron.maximum(np.sin(x), -2) * w,
+        lambda x, w: w * sum(np.sin(x)) / len(x),
+        lambda x, w: (np.array([[w]]) @ np.sin(x))[0],
+        lambda x, w: neuron.dot([w, 0], x + [1]) / x * (-x).sin() * -1,  # noqa: RUF005
+    ],
+)
+def test_one_feature_is_both_a_list_and_a_number(function):
+    model, expected = Curve(function, 3), 3 * np.sin(D[0])
+    assert model.predict(D[0]) == approx(expected)
+    assert model.cost(D[0], expected).data == approx(0)
+
+
+def test_a_fault_in_forward_is_shown_as_it_is():
+    with pytest.raises(AttributeError, match="'sine'"):
+        Curve(lambda x, w: w * x[0].sine(), 1).predict([1])

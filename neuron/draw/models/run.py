@@ -3,17 +3,15 @@
 from __future__ import annotations
 
 from collections import Counter
-from functools import partial
 from typing import NamedTuple
 
 from neuron.data import Data
 from neuron.engine import Value, dot, softmax
 from neuron.engine.reals import finite
-from neuron.nn.features import row_of
 from neuron.nn.losses import Loss
 from neuron.nn.models import Column, Neuron, activate
 from neuron.nn.module import Module
-from neuron.nn.rows import USUAL_LOSS, loss_of, output_kind, with_methods_if_needed
+from neuron.nn.rows import USUAL_LOSS, loss_of, output_kind, row_of
 from neuron.nn.targets import targets_of
 
 
@@ -61,8 +59,7 @@ class Run:
         if y is not None:
             coded = targets_of([y], "y", kind, len(self.outputs), model.classes)
             self.targets = [finite(target) for target in coded.table[0]]
-            cost_of = partial(loss_of, self.outputs, loss=loss)
-            self.cost = with_methods_if_needed(cost_of, self.targets)
+            self.cost = loss_of(self.outputs, self.targets, loss)
 
     def _forward(self, column: Column, inputs: list[Value]) -> list[Unit]:
         # Features go in as plain numbers, as in a fit, so that one of 0 cuts the path behind it.

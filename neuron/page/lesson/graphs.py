@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from functools import partial
-
 from neuron.data import Array
 from neuron.engine import Value, dot
 from neuron.engine.core import sub
@@ -13,7 +11,7 @@ from neuron.explain.explanation import ROOM_ON_A_PAGE
 from neuron.explain.levels import MOST_LANES
 from neuron.explain.outline import Outline
 from neuron.formula.names import distinct_labels
-from neuron.nn.rows import loss_of, outputs_of, row_loss, with_methods_if_needed
+from neuron.nn.rows import loss_of, outputs_of
 from neuron.plot.study import Study
 
 _ROWS_TO_CHOOSE_FROM = 20
@@ -53,8 +51,8 @@ class Graphs:
 
     def _plain_loss(self, row: int) -> Value:
         study = self._study
-        run = partial(row_loss, study.model, width=study.width, loss=study.loss)
-        return with_methods_if_needed(run, self._numbers(row))
+        *features, target = self._numbers(row)
+        return loss_of(outputs_of(study.model, features), [target], study.loss)
 
     def _liveliest_row(self) -> int:
         """A row of zeros, or one with no error, would leave nothing to work out."""

@@ -15,7 +15,6 @@ from neuron.fit.descent import Cost
 from neuron.fit.objective import Point
 
 _MEMORY = 20  # how many past steps inform the next
-_LARGEST_MATRIX = 400  # parameters
 _MOST_IDLE = 5  # steps with no new best cost or slope, after which only rounding is left
 _LEVEL = 1e-40  # of the first slope squared
 ROUNDING = 1e-12  # of a cost, with a margin
@@ -49,7 +48,7 @@ class _Recent:
 
 
 class _Whole:
-    """BFGS: all that every step has met. It takes a matrix, but it can follow a crease."""
+    """BFGS: all that every step has met. It takes a matrix, but it can follow a kink."""
 
     def __init__(self, size: int) -> None:
         self._inverse = np.eye(size)
@@ -63,17 +62,17 @@ class _Whole:
         return np.asarray(-self._inverse.dot(gradient))
 
 
-def quasi_newton(
+def bfgs(
     cost: Cost,
     start: Point,
     coordinates: Coordinates,
     tolerance: float = 0.0,
-    has_creases: bool = False,
+    is_whole: bool = False,
 ) -> Iterator[Point]:
     """Each point on the way down, until the next step would be shorter than `tolerance`."""
     theta, result = start
     gradient = coordinates.gradient(result[1:])
-    kind = _Whole if has_creases and len(gradient) <= _LARGEST_MATRIX else _Recent
+    kind = _Whole if is_whole else _Recent
     memory, has_learned = kind(len(gradient)), False
     lowest, flattest, idle = result[0], math.inf, 0
     level = _LEVEL * gradient.dot(gradient)

@@ -1,0 +1,81 @@
+"""What is particular to a network: its random weights, Adam, and when to stop."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from itertools import islice
+
+import numpy as np
+
+from neuron.data import Array, Seed
+from neuron.engine import NumericalError, Value
+from neuron.fit.conditioning import Coordinates, Whitening
+from neuron.fit.descent import descent
+from neuron.fit.objective import Objective, Point
+from neuron.fit.optimizers import Adam
+
+_TINY_TABLE, _HELD_OUT = 32, 5  # rows: of a longer table, one in so many is held out
+_ADAM_STEPS, _ADAM_RATE = 600, 0.01
+_SMALL_START = 0.3  # with small weights a network is nearly a line, and learns that first
+_LONG_AFTER, _LUCK = 50, 2  # steps; standard errors
+
+
+def held_out(objective: Objective, seed: Seed) -> tuple[Objective, Objective | None]:
+    """The rows to train on, and any to spare. Those are spread evenly over the targets."""
+    if objective.rows <= _TINY_TABLE:
+        return objective, None
+    shuffled = np.random.default_rng(seed or 0).permutation(objective.rows)
+    is_held = np.zeros(objective.rows, bool)
+    is_held[np.lexsort([shuffled, *objective.targets])[_HELD_OUT // 2 :: _HELD_OUT]] = True
+    training, held = (objective.table.compress(rows, axis=1) for rows in (~is_held, is_held))
+    return replace(objective, table=training), replace(objective, table=held)
+
+
+def best_step(costs: list[float], rows: float) -> int:
+    """The step with the lowest cost on so many rows. A late one must be lower by more than luck."""
+    best = 0
+    for step, cost in enumerate(costs):
+        luck = _LUCK * abs(costs[best]) / (_LUCK + math.sqrt(rows)) * (step > best + _LONG_AFTER)
+        if cost <= costs[best] - luck:
+            best = step
+    return best
+
+
+class Standard:
+    """Random weights are meant for features and targets of mean 0 and spread 1."""
+
+    def __init__(self, objective: Objective) -> None:
+        assert objective.shape is not None
+        sizes, bias, _ = objective.shape
+        whitening = Whitening(objective.features, bias)
+        whitening.weights = np.diag(
+            1 / np.where(whitening.constant, np.inf, whitening.spreads.clip(1e-300))
+        )
+        scales, self._centre = np.ones(len(objective.start)), np.zeros(len(objective.start))
+        if objective.output in ("linear", "relu"):  # which are in the unit of the targets
+            last = sizes[-1] * ([objective.width, *sizes][-2] + bias)
+            scales[-last:] = objective.targets.std(axis=1).max() or objective.target_size
+            self._centre[-last:].reshape(sizes[-1], -1)[:, -1] = bias * objective.targets.mean(
+                axis=1
+            )
+        self.coordinates = Coordinates(scales, whitening.matrix(), sizes[0])
+
+    def parameters(self, weights: Array) -> Array:
+        """Those that do to our data what `weights` do to such data."""
+        return self.coordinates.step(weights) + self._centre  # type: ignore[no-any-return]
+
+
+def adam(objective: Objective) -> Iterator[Point]:
+    """From a network's own random weights. Adam finds smoother fits than BFGS does."""
+    standard = Standard(objective)
+    coordinates, start = standard.coordinates, standard.parameters(_SMALL_START * objective.start)
+    rule = Adam([Value(0.0)], _ADAM_RATE, eps=1e-8 * (objective.baseline[1] or 1))
+
+    def update(theta: Array, gradient: Array) -> Array:
+        return np.asarray(theta - coordinates.step(rule.change(coordinates.gradient(gradient))))
+
+    with suppress(NumericalError):  # BFGS can keep inside a domain, and takes over
+        yield from islice(descent(objective, update, start), _ADAM_STEPS)
