@@ -42,7 +42,8 @@ def _as_floats(data: Data, name: str) -> Array:
     if table.dtype.kind in "mM":
         raise TypeError(f"{name} holds dates or durations: convert them to numbers, such as days")
     if table.dtype.kind not in "biuf":
-        cells = np.asarray(data, dtype=object).reshape(table.shape).tolist()
+        # Beside text, NumPy makes text of the numbers too.
+        cells = np.asarray(table if table.dtype == object else data, object).reshape(table.shape)
         table = np.array([[_cell(c, name, i) for c in row] for i, row in enumerate(cells)])
     return table.astype(float, copy=False)
 

@@ -62,7 +62,8 @@ def _likely_guesses(objective: Objective, random: np.random.Generator) -> Array:
     def predictions() -> Array:
         inputs = [*guesses.T[..., None], *features]
         found = objective.predictor.tape.run(inputs, lambda op: partial(op.on_arrays, lib=np))[0]
-        return np.nan_to_num(np.broadcast_to(found, (_GUESSES, len(targets)))).clip(-_HUGE, _HUGE)
+        found = np.nan_to_num(found).clip(-_HUGE, _HUGE)
+        return np.broadcast_to(found, (_GUESSES, len(targets)))
 
     # Heights and offsets need no guessing: the curve is linear in them, so solve for those.
     program, linear = objective.predictor.program, list[int]()
