@@ -21,6 +21,7 @@ from neuron.fit.settling import SAMPLE, is_lower, settle
 from neuron.fit.starts import other_start
 
 MOST_STEPS = 2000
+_TINY_TABLE = 32  # rows
 _STEPS_OF_A_START = 600  # so that one which leads off to infinity does not take them all
 _PATIENCE = 300  # steps of a network with no new lowest cost on the rows that are held out
 # Separable classes have no minimum, so stop at this total loss, when every row is as good as sure.
@@ -34,16 +35,24 @@ def fit(
     size = objective.target_size
     if objective.loss is not LossKind.LOG and not SAFE_TO_SQUARE[0] < size < SAFE_TO_SQUARE[1]:
         raise ValueError(f"y is about {size:.0e}, too extreme to square: change its unit")
-    is_given = validation is not None
-    if objective.is_network and not is_given:
-        objective, validation = networks.held_out(objective, seed)
-    with Run(objective, validation, steps) as run:
+    limit = MOST_STEPS if steps is None else steps
+    if validation or not objective.is_network:
+        return _run(objective, limit, validation, is_given=True)
+    training, held = networks.held_out(objective, seed)
+    history = _run(training, limit, held, is_given=False)
+    if held and objective.rows <= _TINY_TABLE:  # every row counts: take as many steps on them all
+        objective.store(objective.start)
+        return _run(objective, limit if history.converged else len(history.costs) - 1, None, True)
+    return history
+
+
+def _run(objective: Objective, steps: int, validation: Objective | None, is_given: bool) -> History:
+    with Run(objective, validation, None) as run:
         history = run.history
-        Search(objective, run, MOST_STEPS if steps is None else steps).go()
+        Search(objective, run, steps).go()
         if objective.is_network and validation:
-            best = networks.best_step(
-                history.validation_costs, math.inf if is_given else validation.rows
-            )
+            rows = math.inf if is_given else validation.rows
+            best = networks.best_step(history.validation_costs, rows)
             if best < len(history.costs) - 1:
                 history.converged = False
                 if is_given:  # whoever gave the rows may want to see how it overfitted
@@ -62,9 +71,7 @@ def lowest_near(objective: Objective, theta: Array) -> Array:
         table=objective.table.copy("K"),
         is_untouched=objective.is_untouched and np.array_equal(theta, objective.start),
     )
-    with Run(objective, None, None) as run:
-        Search(objective, run, SAMPLE).go()
-    return run.history.entry(-1)[0].astype(float)
+    return _run(objective, SAMPLE, None, True).entry(-1)[0].astype(float)
 
 
 class Search:

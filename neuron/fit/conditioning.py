@@ -92,7 +92,7 @@ class Whitening:
 
     def __init__(self, features: Array, bias: bool, keep_all: bool = False) -> None:
         self.bias = bias
-        self.means, factor = moments(features)
+        self.means, factor = moments(np.asarray(features, float))
         self.spreads = np.hypot.reduce(factor, axis=0, initial=0)
         if not bias:
             factor = np.vstack([factor, self.means])

@@ -6,7 +6,7 @@ from neuron.data import Array, default_names
 from neuron.engine import NumericalError
 from neuron.engine.functions import tanh
 from neuron.fit.conditioning import Whitening
-from neuron.fit.objective import Objective, Point
+from neuron.fit.objective import LARGEST_CURVE, Objective, Point
 from neuron.fit.settling import nudged
 
 SEPARABLE = (
@@ -39,7 +39,7 @@ def fault_at(objective: Objective, end: Point, is_out_of_steps: bool) -> str:
     except NumericalError as error:
         return f"the fit ended at the edge of the numbers that the model and loss allow: {error}"
     if objective.is_linear or objective.is_penalized:
-        return ""
+        return _on_a_plateau(objective, theta)
     if not is_out_of_steps and objective.unexplained(result[0]) > _NO_BETTER_THAN_THE_MEAN:
         remedy = (
             "Start the parameters nearer to their answers, or see that the curve suits the data"
@@ -106,10 +106,24 @@ def _running_off(objective: Objective, theta: Array) -> str:
         return ""
     if (effects < _NO_EFFECT).sum() <= (at_first < _NO_EFFECT).sum():
         return ""
-    names = np.array(objective.labels)[is_needed][abs(directions[-1]) > 0.1]
+    return _running(np.array(objective.labels)[is_needed][abs(directions[-1]) > 0.1])
+
+
+def _on_a_plateau(objective: Objective, theta: Array) -> str:
+    """A warning, if a parameter is needed but could as well be twice as large."""
+    if objective.has_kinks or objective.is_penalized or len(theta) > LARGEST_CURVE:
+        return ""
+    sample = objective.on_rows(_ROWS_FOR_A_SPREAD)
+    changes = [[sample.cost(theta + way * move) for move in np.diag(theta)] for way in (-1, 1)]
+    without, doubled = abs(np.array(changes) / (sample.cost(theta) or 1.0) - 1)
+    names = np.array(objective.labels)[(without > _NOISE) & (doubled < _NO_EFFECT**2)]
+    return _running(names) if len(names) else ""
+
+
+def _running(names: Array) -> str:
     return (
         f"the fit is running off to infinity: {_some(names)} can go on changing, and the cost "
-        "hardly does. Start the parameters nearer to their answers, or see that the curve suits "
+        "hardly does. Start the parameters nearer to their answers, or see that the model suits "
         "the data"
     )
 

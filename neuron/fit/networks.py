@@ -17,7 +17,7 @@ from neuron.fit.descent import descent
 from neuron.fit.objective import Objective, Point
 from neuron.fit.optimizers import Adam
 
-_TINY_TABLE, _HELD_OUT = 32, 5  # rows: of a longer table, one in so many is held out
+_HELD_OUT = 5  # one row in so many
 _ADAM_STEPS, _ADAM_RATE = 600, 0.01
 _SMALL_START = 0.3  # with small weights a network is nearly a line, and learns that first
 _LONG_AFTER, _LUCK = 50, 2  # steps; standard errors
@@ -25,7 +25,11 @@ _LONG_AFTER, _LUCK = 50, 2  # steps; standard errors
 
 def held_out(objective: Objective, seed: Seed) -> tuple[Objective, Objective | None]:
     """The rows to train on, and any to spare. Those are spread evenly over the targets."""
-    if objective.rows <= _TINY_TABLE:
+    rows, features = objective.rows, objective.features
+    is_truth_table = rows == 2 ** min(len(features), 30) and all(
+        len({*each}) == 2 for each in features
+    )
+    if rows < 2 * _HELD_OUT or is_truth_table:  # which leaves no new row to predict
         return objective, None
     shuffled = np.random.default_rng(seed or 0).permutation(objective.rows)
     is_held = np.zeros(objective.rows, bool)

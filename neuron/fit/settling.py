@@ -34,7 +34,7 @@ def whitened(objective: Objective, theta: Array) -> Coordinates:
         # A penalty can tell apart weights that the features cannot.
         whitening = Whitening(objective.features, shape.bias, keep_all=objective.is_penalized)
         return Coordinates(ones, whitening.matrix(), shape.sizes[0])
-    if objective.is_network or len(theta) > _LARGEST_MATRIX:
+    if len(theta) > (LARGEST_CURVE if objective.is_network else _LARGEST_MATRIX):
         return Coordinates(ones)
     sample = objective.on_rows(SAMPLE + 10 * len(theta))
     slopes = np.hstack([*sample.jacobian(sample.logits or sample.predictor, theta)])[1:]
@@ -50,7 +50,9 @@ def descend(objective: Objective, start: Point, is_other_way: bool = False) -> I
     is_curve = size <= LARGEST_CURVE and not (objective.is_network or objective.is_penalized)
     if is_curve and not is_other_way and (residuals := residuals_of(objective.replay)):
         return levenberg_marquardt(objective, residuals, theta)
-    is_plain = is_other_way and objective.is_penalized
+    # The random start of a user's own network suits its parameters as they are.
+    is_own_network = objective.is_network and not objective.shape
+    is_plain = not is_other_way if is_own_network else is_other_way and objective.is_penalized
     coordinates = Coordinates(np.ones(size)) if is_plain else whitened(objective, theta)
     is_whole = size <= (_TINY_NETWORK if objective.is_network else _LARGEST_MATRIX)
     return bfgs(objective, start, coordinates, 0.0, is_whole)
@@ -63,7 +65,7 @@ def end_of(start: Point, path: Iterator[Point], steps: int) -> Point:
 def settle(objective: Objective, best: Point) -> Iterator[Point]:
     """Each new lowest point. A nudge between two descents gets off a kink or a saddle."""
     random, start, size = np.random.default_rng(0), best, len(best[0])
-    ways = 2 if objective.is_penalized or objective.has_kinks else 1
+    ways = 2 if objective.is_penalized or objective.has_kinks or objective.is_network else 1
     # Along kinks the steps are many and short, so several count as one.
     stride = 1 + size // 4 if objective.has_kinks and not objective.is_network else 1
     turn = fruitless = 0

@@ -19,7 +19,8 @@ from neuron.nn.base import Model, parts_of
 from neuron.nn.rows import outputs_of
 
 Sample = list[list[float]]  # a row, and its outputs
-_SIZES = 0.7, -1.3, 0.013, 42.0  # far apart, so that some are inside any model's domain
+# Far apart, so that some are inside any model's domain.
+_SIZES = 0.7, -1.3, 0.013, 42.0, 5100.0, 2.3e6
 _RUNS = 3
 _WIDEST_ROW = 33  # that is tried, on a model that has not said how many features it takes
 _AGREEMENT, _NEAR_ZERO = 1e-6, 1e-12

@@ -5,7 +5,7 @@ import pytest
 from pytest import approx
 from support import Curve, values
 
-from neuron import MLP, ConvergenceWarning, Layer, Neuron, dot
+from neuron import MLP, ConvergenceWarning, Layer, Module, Neuron, dot
 
 
 def noisy_line(seed, rows=900):
@@ -44,9 +44,9 @@ def test_the_same_seed_gives_the_same_network():
     assert first == second
 
 
-def test_a_tiny_table_uses_all_its_rows():
-    X = [[(number >> bit) % 2 for bit in range(4)] for number in range(16)]
-    model, parity = MLP(4, [12, 1], output="sigmoid", seed=0), np.sum(X, axis=1) % 2
+def test_a_truth_table_uses_all_its_rows():
+    X = [[(number >> bit) % 2 for bit in range(6)] for number in range(64)]
+    model, parity = MLP(6, [16, 1], output="sigmoid", seed=0), np.sum(X, axis=1) % 2
     assert model.fit(X, parity).validation_costs == []
     assert model.score(X, parity) == 1
 
@@ -106,3 +106,32 @@ def test_parameters_that_run_off_have_not_converged(function, truth):
 def test_parameters_that_only_act_together_are_not_running_off():
     x = np.linspace(1, 50, 60)
     assert Curve(lambda x, a, b: a * b * x[0], 1, 1).fit(x, 300 * x + np.sin(x)).converged
+
+
+def test_a_loss_with_no_minimum():
+    with pytest.warns(ConvergenceWarning, match="running off to infinity: w can"):
+        Neuron().fit([0, 0, 0, 1, 1, 1], [2, 3, 4, 0, 0, 0], loss=lambda p, t: p.exp() - t * p)
+
+
+def test_a_short_noisy_table_is_used_whole_but_not_learnt_by_heart():
+    scores = []
+    for seed in range(7):
+        random, model = np.random.default_rng(seed), MLP(1, [8, 1], seed=0)
+        x = random.normal(size=525)
+        y = 2 * x + random.normal(size=525)
+        assert model.fit(x[:25], y[:25]).costs[-1] == approx(model.cost(x[:25], y[:25]).data)
+        scores.append(model.score(x[25:], y[25:]))
+    assert np.median(scores) > 0.7  # the true line gets 0.8
+
+
+def test_a_users_own_network_on_timestamps():
+    class Network(Module):
+        def __init__(self):
+            self.hidden, self.last = Layer(1, 8, activation="tanh", seed=0), Layer(8, 1, seed=1)
+
+        def forward(self, x):
+            return self.last(self.hidden(x))
+
+    model, y = Network(), np.linspace(0, 10, 50)
+    has_converged = model.fit(1.7e9 + 864_000 * y, y).converged
+    assert model.score(1.7e9 + 864_000 * y, y) > 0.99 or not has_converged
