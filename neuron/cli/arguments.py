@@ -132,6 +132,14 @@ def _add_data_file(parser: ArgumentParser) -> None:
     add("--decimal", metavar="MARK", help=". or , where the file does not settle it")
     add("--encoding", metavar="NAME", help="such as cp1251 or shift_jis")
     add("--missing", metavar="TEXT", nargs="+", action="extend", default=[], help="such as -200")
+    add("--header", metavar="LINE", type=int, help="the line with the names, or 0 for none")
+    add("--separator", metavar="CHAR", type=_separator, help="such as ; or tab")
+    for name, summary in ("--skip", "lines to leave out"), ("--keep", "lines that are data"):
+        add(name, metavar="LINE", type=int, nargs="+", action="extend", default=[], help=summary)
+
+
+def _separator(word: str) -> str:
+    return {"tab": "\t", "\\t": "\t", "space": " "}.get(word, word)
 
 
 def _add_fit(parser: ArgumentParser) -> None:

@@ -8,14 +8,14 @@ import numpy as np
 
 import neuron
 from neuron.cli.console import note
-from neuron.cli.reading import read_data
+from neuron.cli.reading import reading
 from neuron.cli.results import as_json, as_text
 from neuron.cli.selection import Selection, select
 from neuron.files import suffix_of
 from neuron.fit.history import DivergenceError
 from neuron.fit.textbook import MOST_STEPS
 from neuron.nn.models import Layer, Neuron
-from neuron.table.categories import indicator_name
+from neuron.table.table import indicator_name
 
 
 class _NamedColumn(np.ndarray):
@@ -26,7 +26,8 @@ class _NamedColumn(np.ndarray):
 
 def fit(options: Namespace) -> None:
     _check_outputs(options)
-    data = select(read_data(options), options)
+    with reading(options) as table:
+        data = select(table, options)
 
     model = _untrained(data, options)
     try:

@@ -9,9 +9,9 @@ import numpy as np
 
 import neuron
 from neuron.cli.console import note
-from neuron.cli.reading import read_data
+from neuron.cli.reading import reading
 from neuron.nn.module import Module
-from neuron.table.categories import indicators, labels_like
+from neuron.table.column import Kind
 from neuron.table.table import Table
 from neuron.text import printable
 
@@ -21,7 +21,8 @@ _STARTS_A_FORMULA = re.compile(r"\s*[-+=@](?![\d.]+$)")
 
 def predict(options: Namespace) -> None:
     model = neuron.load(options.model)
-    data = _inputs(model, read_data(options))
+    with reading(options) as table:
+        data = _inputs(model, table)
     complete = ~np.isnan(data).any(axis=1)
     if not complete.all():
         note(f"{np.sum(~complete):,} row(s) with a missing value get an empty prediction.")
@@ -37,26 +38,26 @@ def _inputs(model: Module, table: Table) -> np.ndarray:
     """By name where both have names, and otherwise in order."""
     coded: dict[str, np.ndarray] = {}
     for column, known in (model.categories or {}).items():
-        coded |= indicators(column, labels_like(table, column, known))
+        coded |= table.labels(column, known).indicators(column)
     plain = [name for name in model.names or [] if name not in coded]
     # A file with no header has names too, col1 and so on, and the model may have learned those.
     if model.names and (table.has_header or coded or set(plain) <= set(table.names)):
         _check_units(model, table)
-        columns = coded | dict(zip(plain, table.numbers(plain).T))
+        columns = coded | {name: table.numbers(name) for name in plain}
         return np.array([columns[name] for name in model.names]).T
-    numeric = table.numeric_names()
+    numeric = table.named(Kind.NUMBERS)
     if len(numeric) != model.n_inputs:
         raise ValueError(
             f"The model takes {model.n_inputs} column(s) of numbers and the file has "
             f"{len(numeric)}, with no names to match them by."
         )
     note(f"With no names to match, the columns are taken in order: {', '.join(numeric)}")
-    return table.numbers(numeric)
+    return np.array([*map(table.numbers, numeric)]).T
 
 
 def _check_units(model: Module, table: Table) -> None:
     for name, unit in (model.feature_units or {}).items():
-        found = table.unit(name)
+        found = table[name].unit
         if found and found != unit:
             raise ValueError(f"Column {name!r} is in {found}, but the model takes it in {unit}.")
         if not found:

@@ -5,12 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from neuron.cli.columns import DATE_ADVICE, choose_columns
-from neuron.cli.console import note
-from neuron.table.categories import MISSING, MOST_CATEGORIES, Labels, indicators, labels_of, listed
-from neuron.table.table import Kind, Table
+from neuron.cli.columns import choose_columns
+from neuron.table.column import Kind
+from neuron.table.table import MOST_CATEGORIES, NO_LABEL, Labels, Table, listed
 
 ROWS_TO_SUGGEST_LOGISTIC = 10  # fewer targets may all be 0 or 1 by chance
+_ROWS_TO_STAND_OUT, _NEARLY_ALL = 6, 0.9
+_MOST_NAMED = 5  # columns
 
 
 @dataclass
@@ -32,12 +33,22 @@ class Selection:
 
 def select(table: Table, options: Namespace) -> Selection:
     features, target = choose_columns(table, options)
-    has_classes = options.logistic or table.kind(target) is not Kind.NUMBERS
     columns = {name: _read(table, name, as_labels=False) for name in features}
-    y = _read(table, target, as_labels=has_classes)
-    complete = np.logical_and.reduce([_is_filled(each) for each in (*columns.values(), y)])
-    if not complete.any():
-        raise ValueError("Every row has a missing value. Choose fewer columns with --features.")
+    y = _read(table, target, as_labels=options.logistic or table[target].kind is Kind.TEXT)
+    gaps = {name: _gaps(column) for name, column in (columns | {target: y}).items()}
+    complete = ~np.logical_or.reduce([*gaps.values()])
+    blank = sum(map(table.is_blank, np.flatnonzero(gaps[target]).tolist()))
+    dropped = len(complete) - int(complete.sum()) - blank
+    if complete.sum() < len(features) + (not options.no_bias) and (dropped or not complete.any()):
+        worst = sorted(gaps, key=lambda name: -gaps[name].sum())[:_MOST_NAMED]
+        counts = ", ".join(
+            f"{name} ({gaps[name].sum() - blank:,})" for name in worst if gaps[name].sum() > blank
+        )
+        raise ValueError(
+            f"Only {complete.sum():,} of {complete.sum() + dropped:,} rows have no missing value, "
+            f"fewer than there are weights. The most gaps are in {counts}. Leave such columns "
+            "out of --features."
+        )
 
     coded: dict[str, np.ndarray] = {}
     categories: dict[str, list[str]] = {}
@@ -46,10 +57,10 @@ def select(table: Table, options: Namespace) -> Selection:
             labels = _checked(name, column.among(complete))
             # The intercept stands for the first category. With none, that needs a weight too.
             first = 0 if options.no_bias and not categories else 1
-            coded |= list(indicators(name, labels).items())[first:]
+            coded |= list(labels.indicators(name).items())[first:]
             categories[name] = labels.names
         else:
-            coded[name] = column if complete.all() else column[complete]
+            coded[name] = column[complete]
 
     classes = None
     if isinstance(y, Labels):
@@ -58,26 +69,42 @@ def select(table: Table, options: Namespace) -> Selection:
     else:
         numbers = y[complete]
         if len(numbers) >= ROWS_TO_SUGGEST_LOGISTIC and np.isin(numbers, (0, 1)).all():
-            note(f"{target} is always 0 or 1: add --logistic to predict a probability.")
-    dropped = len(complete) - len(numbers) - table.blank_rows
+            table.notes.append(
+                f"{target} is always 0 or 1: add --logistic to predict a probability."
+            )
+    _note_a_deciding_row(table, coded | ({} if classes else {target: numbers}), complete)
     X = np.array(list(coded.values())).T
-    units = {name: table.unit(name) for name in features if table.unit(name)}
+    units = {
+        name: table[name].unit for name in features if table[name].unit and name not in categories
+    }
     return Selection(list(coded), categories, units, target, classes, X, numbers, dropped)
 
 
 def _read(table: Table, name: str, as_labels: bool) -> np.ndarray | Labels:
-    if table.kind(name) is Kind.DATES:
-        raise ValueError(f"Column {name!r} holds {DATE_ADVICE}.")
-    if table.kind(name) is Kind.TEXT:
-        if as_labels or table.columns[name].truth_values() is None:
-            return labels_of(table, name)
-        note(f"In {name}, yes and TRUE are 1, and no and FALSE are 0.")
-    numbers = table.numbers([name])[:, 0]  # which refuses a bad cell
-    return labels_of(table, name) if as_labels else numbers
+    if table[name].kind is Kind.TEXT and (as_labels or not table.has_truth_values(name)):
+        return table.labels(name)
+    numbers = table.numbers(name)  # which refuses a bad cell
+    return table.labels(name) if as_labels else numbers
 
 
-def _is_filled(column: np.ndarray | Labels) -> np.ndarray:
-    return np.asarray(column.codes != MISSING if isinstance(column, Labels) else ~np.isnan(column))
+def _gaps(column: np.ndarray | Labels) -> np.ndarray:
+    return np.asarray(column.codes == NO_LABEL if isinstance(column, Labels) else np.isnan(column))
+
+
+def _note_a_deciding_row(table: Table, columns: dict[str, np.ndarray], used: np.ndarray) -> None:
+    """A row's leverage in a column is its share of that column's spread."""
+    for name, values in columns.items():
+        distances = abs(values - values.mean())
+        row, count = int(distances.argmax()), len(values)
+        if count >= _ROWS_TO_STAND_OUT and np.ptp(np.delete(values, row)):
+            leverage = count / (count - 1) / np.square(distances / distances[row]).sum()
+            line = table.lines[np.flatnonzero(used)[row]]
+            if leverage > _NEARLY_ALL and line not in table.options.keep:
+                table.notes.append(
+                    f"Line {line} all but decides the fit, since its {name} is far from the rest. "
+                    f"If it is a total or a slip, give --skip {line}."
+                )
+                return
 
 
 def _checked(name: str, labels: Labels) -> Labels:
@@ -94,16 +121,9 @@ def _checked(name: str, labels: Labels) -> Labels:
 
 def _require_classes(table: Table, name: str, labels: Labels) -> None:
     """Among numbers, a third value that stands alone is a typo or a measurement."""
-    counts = labels.counts
-    if table.kind(name) is Kind.NUMBERS and len(counts) > 2:
-        values = table.readable(name)
-        is_stray = (
-            (counts[labels.codes] == 1) | (values % 1 > 0) | (labels.codes == MOST_CATEGORIES)
-        )
-        for_rows = is_stray & (labels.codes != MISSING)
-        if for_rows.any():
-            row = int(for_rows.argmax())
-            raise ValueError(
-                f"Line {table.line(row)}, column {name!r}: --logistic needs classes such as 0 and "
-                f"1, not {values[row]:g}. For another column, give --target."
+    if table[name].kind is Kind.NUMBERS and len(labels.names) > 2:
+        is_stray = (labels.counts[labels.codes] == 1) | (table.numbers(name) % 1 > 0)
+        for row in np.flatnonzero(is_stray & (labels.codes != NO_LABEL))[:1]:
+            raise table.fault(
+                row, name, "is no class such as 0 or 1, as --logistic needs. Give --target"
             )

@@ -1,96 +1,237 @@
-"""Work out a file's layout from its first rows: separator, column names and decimal mark."""
+"""Find the header and the rows of data, among the titles, units and footnotes around them."""
 
 import re
 from collections import Counter
-from dataclasses import dataclass
-from itertools import dropwhile, islice, starmap
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice, pairwise
 
-from neuron.table.cells import is_word, split_unit
-from neuron.table.header import find_header
+import numpy as np
+
+from neuron.table.cells import MISSING, is_word, quantity
+from neuron.table.column import Column
 from neuron.table.options import Options
-from neuron.table.rows import SAMPLE_ROWS, Cells, Row, split_rows, trim, usual_width
-from neuron.table.separator import find_separator
-from neuron.table.table import tidy
+from neuron.table.source import SAMPLE, Row
 
-NO_DATA = "The file has no rows of data. Put them below the column names."
-LONG_LINE = 1000  # characters
-SAMPLE_ROWS_IF_LONG = 20  # a wide table says enough in fewer rows
-PANDAS_NO_NAME = re.compile(r"Unnamed: \d+")
-
-
-@dataclass
-class Layout:
-    separator: str
-    header: Cells  # as it is written, or empty if there is none
-    names: list[str]  # one for each column, and "" for a column with no name
-    start: int  # the line where the data starts, counted from 1
-    usual_mark: str  # the decimal mark to assume if the cells do not say, or "" if none is safe
+_UNIT = re.compile(
+    r"[(\[].*[)\]]|\W+|[^\W\d]{1,3}[/·]\w{1,3}|°.|[kmµ]?g|[kcmµ]m|m[²³23]?|m?s|sec|min|h|hrs?|m?[lL]"
+    r"|lbs?|ft|in|mph|k?(W|Wh|J|Pa|Hz|N)|USD|EUR|GBP|years?|days?|units?"
+)
+_FEW = 3  # rows below a first one, or numbers in it: with fewer, nothing stands out
 
 
-def take_sample(lines: list[str], options: Options) -> tuple[str, list[Row]]:
-    """The separator, and the first rows that have something in them."""
-    has_long_lines = any(len(line) >= LONG_LINE for line in lines[:SAMPLE_ROWS])
-    size = SAMPLE_ROWS_IF_LONG if has_long_lines else SAMPLE_ROWS
-    from_first_text = dropwhile(lambda line: line == "", lines)
-    separator = find_separator(list(islice(from_first_text, size)), options.decimal)
-    filled = ((line, cells) for line, cells in split_rows(lines, separator) if any(cells))
-    return separator, list(islice(filled, size))
-
-
-def find_layout(
-    sample: list[Row], separator: str, lines: list[str], options: Options, notes: list[str]
-) -> Layout:
-    """`lines` are those of a text file. A workbook has none."""
-    header, start = find_header(with_plain_values(sample, options), notes)
-    body = [cells for line, cells in sample if line >= start and cells != header]
-    if not body:
-        raise ValueError(NO_DATA)
+def arrange(
+    rows: Iterator[Row], separator: str, options: Options, notes: list[str]
+) -> tuple[list[str], list[int], list[str]]:
+    """The columns' names, empty where there is none, each row's line, and all cells row by row."""
+    skipped = set(options.skip)
+    if skipped:
+        rows = ((line, ["", ""] if line in skipped else cells) for line, cells in rows)
+    top = [
+        (line, [*map(str.strip, cells)])
+        for line, cells in islice(rows, SAMPLE + (options.header or 0))
+    ]
+    filled = [row for row in top if any(row[1]) and row[0] >= (options.header or 0)]
+    if not filled:
+        raise ValueError(
+            "The table is empty." if options.header is None else "It has no rows of data."
+        )
+    sample = _Sample(filled, options.missing)
+    header = sample.find_header(options.keep) if options.header is None else None
+    if options.header:
+        header = filled[0]
     if header:
-        names = [column_name(cell) for cell in header]
-        if lines and has_row_labels(body, header, separator, first_line=lines[start - 1]):
-            names.insert(0, "")
+        start, names = header[0] + 1, header[1]
+        if names[0] == "#" and len(names) > sample.width:  # "# x y", as NumPy writes it
+            names = names[1:]
+        # Among commas, one more number in each row may come from a decimal comma.
+        is_numbered = {*map(str, range(1, 11))} <= {cells[0] for _, cells in filled}
+        may_have_row_names = separator != "," or 0 not in sample.numeric or is_numbered
+        if len(names) == sample.width - 1 and may_have_row_names:
+            names = ["", *names]  # R gives its row names no heading
+        line, below = next((row for row in sample.rows if row[0] >= start), (0, []))
+        if line not in options.keep and sample.is_row_of_units(below):
+            notes.append(f"Skipped line {line}, a row of units.")
+            start = line + 1
     else:
-        names = [""] * usual_width(body)
-    # Semicolons and tabs are what spreadsheets write in countries where 1.234 means 1234.
-    usual_mark = "" if separator in (";", "\t") else "."
-    return Layout(separator, header, names, start, usual_mark)
+        names = [""] * sample.width
+        start = next(
+            (n for n, cells in filled if n in options.keep or not sample.is_remark(cells)), 1
+        )
+        notes.append(f"No header: line {start} is read as data, and the columns are col1, col2...")
+    first = header[0] if header else start
+    if first > next(line for line, cells in top if any(cells)):
+        notes.append(
+            f"Skipped the title above line {first}. If it names the columns, give --header."
+        )
+    elif len(names) == 1 and not header:  # in a lone column, an empty line is a missing value
+        start = 1
+    body = chain((row for row in top if row[0] >= start), rows)
+    return names, *_data_rows(body, names, sample, options, notes)
 
 
-def with_plain_values(sample: list[Row], options: Options) -> list[Row]:
-    """The sample with "n.d." as NA and "32 kg" as 32, so that neither is taken for a name.
+class _Sample:
+    """The first rows that are not empty, and which of their columns hold numbers."""
 
-    A name such as "2024 sales" stays, because the cells below it have no unit.
-    """
-    with_unit = Counter(
-        position
-        for _, cells in sample
-        for position, cell in enumerate(cells)
-        if split_unit(cell)[1]
-    )
+    def __init__(self, rows: list[Row], markers: Iterable[str]) -> None:
+        self.rows = [(line, ["NA" if c in markers else c for c in cells]) for line, cells in rows]
+        with_numbers = [cells for _, cells in self.rows if any(map(quantity, cells))]
+        widths = Counter(map(len, reversed(with_numbers or [cells for _, cells in rows])))
+        ((self.width, _),) = widths.most_common(1)
+        columns = zip(*[cells for cells in with_numbers if len(cells) == self.width])
+        self.numeric = {  # for each, whether most of its numbers have a unit
+            place: sum(bool(found and found.unit) for found in map(quantity, cells))
+            > len(cells) / 2
+            for place, cells in enumerate(columns)
+            if sum(bool(quantity(cell)) for cell in cells) >= max(1, sum(map(is_word, cells)))
+        }
 
-    def plain(position: int, cell: str) -> str:
-        if cell in options.missing:
-            return "NA"
-        has_units = with_unit[position] > max(1, len(sample) / 2)
-        return split_unit(cell)[0] if has_units else cell
+    def _in_numeric(self, cells: Sequence[str]) -> list[str]:
+        """Those cells. One such as "2024 sales" is a word, if its column has no such unit."""
+        return [
+            found.unit
+            if (found := quantity(cells[place])) and found.unit.isalpha() and not unit
+            else cells[place]
+            for place, unit in self.numeric.items()
+            if place < len(cells)
+        ]
 
-    return [(line, tuple(starmap(plain, enumerate(cells)))) for line, cells in sample]
+    def _is_data(self, cells: Sequence[str]) -> bool:
+        values = [cell for cell in self._in_numeric(cells) if cell and not is_word(cell)]
+        return len(cells) >= self.width and len(values) > len(self.numeric) / 2
+
+    def is_remark(self, cells: Sequence[str]) -> bool:
+        """A title or a footnote fills only its first cell, or else too few, and has no number."""
+        if quantity(cells[0]) or MISSING.fullmatch(cells[0]) or self._is_data(cells):
+            return False
+        is_alone = not any(cells[1:]) and (0 in self.numeric or len(cells[0].split()) > 1)
+        return self.width > 1 and (
+            is_alone
+            or (len(cells) != self.width and is_word(cells[0]) and not any(map(quantity, cells)))
+        )
+
+    def is_row_of_units(self, cells: Sequence[str]) -> bool:
+        words = [cell for cell in self._in_numeric(cells) if is_word(cell)]
+        is_all_words = len(words) == len(self.numeric) > 1
+        return bool(words) and not any(map(quantity, cells)) and (is_all_words or _are_units(cells))
+
+    def find_header(self, keep: Iterable[int]) -> Row | None:
+        """The fullest row of words above the numbers, or of two such the lower."""
+        rows = self.rows
+        if not self.numeric:  # then the first full row, unless the same words are below it
+            line, first = next(row for row in rows if len(row[1]) == self.width)
+            below = zip(*[cells for n, cells in rows if n > line and len(cells) == self.width])
+            repeats = sum(cell in column for cell, column in zip(first, below))
+            return (line, first) if repeats <= self.width / 2 and line not in keep else None
+        end = next(
+            (at for at, (n, cells) in enumerate(rows) if n in keep or self._is_data(cells)),
+            len(rows),
+        )
+        above = [row for row in rows[:end] if self._has_names(row[1])]
+        if self.width == 1:  # a word below a word is a bad value, and not a name
+            above = [row for row in above if all(row[0] != other + 1 for other, _ in above)]
+        if above:
+            return max(
+                above,
+                key=lambda row: (
+                    abs(len(row[1]) - self.width) < 2,
+                    not _are_units(row[1]),
+                    sum(map(bool, row[1][: self.width])),
+                    row[0],
+                ),
+            )
+        return (
+            self._header_of_numbers(rows[end:])
+            if rows[end + 1 :] and rows[end][0] not in keep
+            else None
+        )
+
+    def _has_names(self, cells: Sequence[str]) -> bool:
+        has_only_words = any(map(is_word, cells[1:])) and not any(map(quantity, cells))
+        is_mostly_words = sum(map(is_word, self._in_numeric(cells))) > len(self.numeric) / 2
+        is_title = self.width > 1 and not any(cells[1:]) and self.is_remark(cells)
+        return len(cells) >= self.width - 1 and (has_only_words or is_mostly_words) and not is_title
+
+    def _header_of_numbers(self, rows: list[Row]) -> Row | None:
+        """A first row of numbers that is unlike those below is the header, or a question."""
+        (line, first), *rest = [row for row in rows if len(row[1]) >= self.width]
+        places = [place for place in self.numeric if quantity(first[place])]
+        own = [Column([first[place]], ()).roughly[0] for place in places]
+        below = [Column([cells[place] for _, cells in rest], ()).roughly for place in places]
+        if len(own) < 2 or not rest:
+            return None
+        steps = {b - a for a, b in pairwise(own)}
+        is_whole = not any(number % 1 for number in own)
+        is_count = is_whole and (min(steps) > 0 or steps == {-1})
+        are_years = is_count and all(1900 <= number < 2100 for number in own)
+        is_far = [
+            not column.min() - (reach := np.ptp(column)) <= number <= column.max() + reach
+            for number, column in zip(own, (each[~np.isnan(each)] for each in below))
+            if len(column)
+        ]
+        if is_count and (
+            (not first[0] and all(cells[0] for _, cells in rest))
+            or (are_years and not (abs(np.array(below) - 2000) <= 1000).any())
+        ):
+            return line, first
+        has_only_decimals = is_count and (np.array(below) % 1 > 0).any(axis=0).all()
+        if (len(rest) >= _FEW and (all(is_far) or has_only_decimals)) or (
+            are_years and len(own) >= _FEW and len(steps) == 1
+        ):
+            raise ValueError(
+                f"Line {line} may be names or data, since it is unlike the rows below. Give "
+                f"--header {line} if it names the columns, or --header 0 if nothing does."
+            )
+        return None
 
 
-def column_name(cell: str) -> str:
-    name = tidy(cell)
-    return "" if PANDAS_NO_NAME.fullmatch(name) else name
+def _are_units(cells: Sequence[str]) -> bool:
+    filled = [cell for cell in cells if cell]
+    return sum(bool(_UNIT.fullmatch(cell)) for cell in filled) > len(filled) / 2
 
 
-def has_row_labels(body: list[Cells], header: Cells, separator: str, first_line: str) -> bool:
-    """Whether each row starts with a label that the header leaves out, as R writes it."""
-    if usual_width([trim(cells) for cells in body]) != len(header) + 1:
-        return False
-    if first_line.startswith('"'):  # R puts its labels in quotes
-        return True
-    if separator == ",":  # the extra cell may come from a decimal comma
-        return False
-    labels = [cells[0] for cells in body]
-    first_number = 1 if labels[0] == "1" else 0
-    numbered = enumerate(labels, first_number)
-    return all(is_word(label) or label == str(number) for number, label in numbered)
+def _data_rows(
+    rows: Iterable[Row], names: list[str], sample: _Sample, options: Options, notes: list[str]
+) -> tuple[list[int], list[str]]:
+    """Without comments, repeats of the header and footnotes. A row of bare separators stays."""
+    width, suspect = len(names), ("#", names[0] or '"')
+    lines, body, uneven = list[int](), list[str](), dict[int, list[str]]()
+    for line, cells in rows:
+        if len(cells) != width or cells[0].startswith(suspect):
+            cells = [*map(str.strip, cells)]
+            is_comment = cells and re.match(r"#(?!\d|N/A|[A-Z/0]+[!?])", cells[0])
+            if line not in options.keep and (is_comment or (any(names) and cells == names)):
+                notes.append(f"Skipped line {line}, a comment or a repeat of the header.")
+                continue
+            if not any(cells) and len(cells) <= 1 < width:
+                continue
+            uneven[line], cells = cells, (cells + [""] * width)[:width]
+        lines.append(line)
+        body += cells
+
+    footnote = 0
+    while lines and lines[-1] not in options.keep:
+        cells = uneven.get(lines[-1], [*map(str.strip, body[-width:])])
+        is_gap = width == 1 and cells == [""]  # "", as pandas writes one in a lone column
+        if is_gap or (any(cells) and not sample.is_remark(cells)):
+            break
+        footnote = lines[-1] if any(cells) else footnote
+        uneven.pop(lines.pop(), None)
+        del body[-width:]
+    if footnote:
+        notes.append(f"Skipped the footnote from line {footnote} on.")
+    if not lines:
+        raise ValueError("The table has no rows of data.")
+    _require_width(uneven, names)
+    return lines, body
+
+
+def _require_width(rows: dict[int, list[str]], names: list[str]) -> None:
+    """A row may lack the empty cells at its end that have no name, or have more of those."""
+    width = len(names)
+    needed = max((place for place, name in enumerate(names, 1) if name), default=width)
+    for line, cells in rows.items():
+        if (len(cells) < needed or any(cells[width:])) and not all(map(MISSING.fullmatch, cells)):
+            raise ValueError(
+                f"Line {line} should have {width} cells but has {len(cells)}. Correct it, or give "
+                f"--skip {line}. If the columns are not found right, give --separator or --header."
+            )

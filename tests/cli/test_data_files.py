@@ -40,88 +40,6 @@ SHOPS = "A,1,12 / B,2,14 / C,3,16 / D,4,18 / E,5,20"
 NORTH, SOUTH = "N,1,12 / N,2,14 / N,6,22", "S,3,16 / S,7,24 / S,4,18"
 
 
-@pytest.mark.parametrize(
-    ("rows", "used"),
-    [
-        (f"{SHOPS} / Total,15,80 / Mean,3,16 / Std dev,1.58,3.16", 5),
-        (f"{SHOPS} / Итого,15,80 / Среднее,3,16 / Откл.,1.58,3.16", 5),
-        (f"{SHOPS} / 最小,1,12 / 最大,5,20 / 平均,3,16 / 標準偏差,1.58,3.16", 5),
-        (f"{SHOPS} / Écart type,1.5811,3.1623", 5),
-        (f"{SHOPS} / ,15,80", 5),
-        ("a,4,18 / b,37,84 / c,19,48 / d,52,114 / e,26,62 / lo,4,18 / hi,52,114 / span,48,96", 5),
-        (
-            "a,12,34 / b,15,40 / Q1,27,74 / c,18,46 / d,7,24 / Q2,25,70 / H1,52,144 / e,22,54 / "
-            "f,9,28 / Q3,31,82 / g,13,36 / h,30,70 / Q4,43,106 / H2,74,188 / FY,126,332",
-            8,
-        ),
-        (f"{SHOPS} / Median,3,16", 5),
-        ("A,1,12 / B,2,14 / Sum:,3,26", 2),
-        (f"{SHOPS} / Total,21,102", 5),  # after a row was deleted
-        (f"Yhteensä,15,80 / {SHOPS}", 5),
-        (f"{NORTH} / N Total,9,48 / {SOUTH} / S Total,14,58", 6),
-        (f"{NORTH} / Razem,9,48 / {SOUTH} / Razem,14,58 / Ogółem,23,106", 6),
-        (f"{NORTH} / N 計,9,48 / W,8,26 / W 計,8,26 / {SOUTH} / S 計,14,58 / 総計,31,132", 7),
-        (f"North,9,48 / {NORTH} / South,14,58 / {SOUTH}", 6),
-        (f"{NORTH} / N Average,3,16 / {SOUTH} / S Average,4.67,19.33", 6),
-    ],
-)
-def test_summary_rows_are_skipped_with_a_note(run, rows, used):
-    status, out, err = run(f"shop,ads,sales / {rows}")
-    assert (status, out.splitlines()[0]) == (0, "sales = 2·ads + 10")
-    assert f"{used} rows used\n" in out
-    assert "Skipped line" in err
-
-
-def test_a_total_with_no_label_is_known_to_rounding(run):
-    rows = "ads,sales / 1.1,12.3 / 2.4,14.7 / 3.3,16.7 / 4.2,18.5 / 5.6,21.3"
-    assert fitted(run, f"{rows} / 16.7,83.4") == fitted(run, rows)
-    years = "year,sales / 2019,14 / 2020,17 / 2021,19 / 2022,26"
-    assert fitted(run, f"{years} / Summa,76") == fitted(run, years)
-
-
-@pytest.mark.parametrize(
-    "rows",
-    [
-        "A,1,12 / B,2,14 / C,4,18 / Z,7,44",
-        f"{SHOPS} / Итого,15,80 / Рост,0.4,7",
-        f"{SHOPS} / Total,2.2,13",
-        f"{SHOPS} / Min,1,12 / Max,5,20",
-    ],
-)
-def test_a_row_in_doubt_is_refused(run, rows):
-    status, _, err = run(f"shop,ads,sales / {rows}")
-    assert (status, "may not be data" in err) == (2, True)
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        "x,y / 1,2 / 2,4 / 3,6",
-        "x,y / 1,2 / 2,4 / 3,6 / 6,12",
-        "x,y / 100,210 / 300,590 / 400,800 / 250,480",
-        "n,ms / 1,3 / 2,6 / 4,13 / 8,25 / 16,49 / 32,97",
-        "x,y / 1,3 / 5,11 / 2,5 / 4,9 / 3,7",
-        "run,t,y / low,100,40 / low,100,50 / high,200,60 / high,200,70 / centre,150,55",
-        "firm,x,y / Shell,4,9 / Total,3,8 / BP,7,15 / Eni,2,4",
-        "film,x,y / Up,4,9 / Heat,7,15 / Jaws,2,4 / Total Recall,3,8",
-    ],
-)
-def test_data_that_happens_to_add_up_stays(run, text):
-    assert fitted(run, text)["rows"] == text.count(" / ")
-
-
-def test_random_tables_keep_their_rows_and_lose_their_totals(run):
-    dice = np.random.default_rng(0)
-    for _ in range(60):
-        count, width = dice.integers(8, 40), dice.integers(2, 5)
-        rows = dice.uniform(1, 10 ** dice.integers(2, 5), (count, width)).round(dice.integers(3))
-        lines = [",".join("abcd"[:width]), *(",".join(map(str, row)) for row in rows)]
-        clean = fitted(run, "\n".join(lines))
-        assert clean["rows"] == count
-        total = ",".join(f"{each:.2f}" for each in rows.sum(axis=0))
-        assert fitted(run, "\n".join([*lines, total])) == clean
-
-
 def counted(header, row):
     return " / ".join([header, *(row(n) for n in range(1, 21))])
 
@@ -138,8 +56,9 @@ def counted(header, row):
         ),
         ("ok,h,age / 0,1,30 / 1,2,41 / 0,3,25 / 1,4,33", ["--logistic"], "ok", ["h", "age"]),
         ("User ID,x,y,rowId / 507,1,3,1 / 112,2,6,2 / 340,4,9,3", [], "y", ["x"]),
-        (counted("编号,x,y", lambda n: f"{n},{n % 7},{n % 5}"), [], "y", ["x"]),
-        (counted("x,y,Nummer", lambda n: f"{n % 7},{n % 5},{n}"), [], "y", ["x"]),
+        (counted("day,x,y", lambda n: f"{n - 1},{n % 7},{n % 5}"), [], "y", ["day", "x"]),
+        (counted("subject,x,y", lambda n: f"{n},{n % 7},{n % 5}"), [], "y", ["x"]),
+        (counted("x,y,Nr.", lambda n: f"{n % 7},{n % 5},{n}"), [], "y", ["x"]),
         (counted("x,y", lambda n: f"{n},{n % 5}"), [], "y", ["x"]),
         (counted("year,x,y", lambda n: f"{2000 + n},{n % 7},{n % 5}"), [], "y", ["year", "x"]),
         ("rooms,area,y / 1,30,5 / 2,55,9 / 3,60,12 / 4,95,14", [], "y", ["rooms", "area"]),
@@ -247,17 +166,6 @@ def test_rounding_noise_is_not_printed(run):
     assert run("x,y / 0,0 / 3,7")[1].startswith("y = 2.33333·x + 0\n")
 
 
-@pytest.mark.parametrize("size", [6, 7000])
-def test_subtotals_are_found_in_a_long_file(run, size):
-    dice, lines = np.random.default_rng(0), ["group,x,y"]
-    for group in range(21_000 // size):
-        x = dice.integers(1, 500, size)
-        lines += [f"g{group},{each},{3 * each + 7}" for each in x]
-        lines.append(f"g{group} Ergebnis,{x.sum()},{(3 * x + 7).sum()}")
-    result = fitted(run, "\n".join(lines))
-    assert (result["rows"], result["bias"]) == (21_000, approx(7))
-
-
 def test_predict_holds_a_column_to_its_unit(run):
     run("mass,y / 1 kg,3 / 2 kg,5 / 4 kg,9", "--save", "m.json")
     assert float(predicted(run, "mass / 3 kg")[1][0]) == approx(7)
@@ -272,11 +180,6 @@ def test_none_is_a_category_except_among_true_and_false(run):
     text = "garage,lift,y / None,True,1 / Attached,False,2 / None,None,4 / Attached,True,3"
     assert fitted(run, text, "--features", "garage")["rows"] == 4
     assert fitted(run, text, "--features", "lift")["rows"] == 3
-
-
-def test_a_subtotal_that_is_out_of_date_is_refused(run):
-    status, _, err = run(f"shop,ads,sales / {NORTH} / N Total,11,62 / {SOUTH}")
-    assert (status, "Line 5 is labelled as a summary" in err) == (2, True)
 
 
 def test_columns_that_are_not_used_may_share_a_name(run):

@@ -1,22 +1,10 @@
 """No cell is misread in silence: decimal marks, units, dates, markers and encodings."""
 
-import numpy as np
+import re
+
 import pytest
 
-from neuron.table.reader import read_table
-from neuron.table.table import Kind
-
-NAN = float("nan")
-
-
-@pytest.fixture
-def read(tmp_path):
-    def write_and_read(text, saved_as="utf-8", **options):
-        path = tmp_path / "data.csv"
-        path.write_bytes(text.encode(saved_as))
-        return read_table(path, **options)
-
-    return write_and_read
+NAN = None  # as `column` gives a gap
 
 
 def beside_x(cells):
@@ -24,7 +12,7 @@ def beside_x(cells):
 
 
 def assert_column(table, name, expected):
-    np.testing.assert_array_equal(table.numbers([name]).ravel(), expected)
+    assert table.column(name) == expected
 
 
 @pytest.mark.parametrize(
@@ -41,10 +29,11 @@ def assert_column(table, name, expected):
     ],
 )
 def test_what_may_be_thousands_needs_the_option(read, text):
-    with pytest.raises(ValueError, match=r"column 'y': '1\.200.*--decimal"):
-        read(text).numbers(["y"])
-    assert read(text, decimal=",").numbers(["y"])[0] == 1200
-    assert read(text, decimal=".").numbers(["y"])[0] == 1.2
+    file = read(text)
+    with pytest.raises(file.Refused, match=r"column 'y': '1\.200.*--decimal"):
+        file.column("y")
+    assert read(text, "--decimal", ",").column("y")[0] == 1200
+    assert read(text, "--decimal", ".").column("y")[0] == 1.2
 
 
 def test_three_decimals(read):
@@ -52,23 +41,28 @@ def test_three_decimals(read):
     assert_column(read("x;y\n1;1.200\n2;950\n3;0.125\n"), "y", [1.2, 950, 0.125])
     table = read("x;y\n0.5;1.200\n")
     assert_column(table, "y", [1.2])
-    assert "--decimal" in table.notes[0]
+    assert "--decimal" in table.notes
 
 
 def test_a_given_comma_does_not_cut_a_lone_column(read):
-    assert_column(read("1,5\n2,5\n", decimal=","), "col1", [1.5, 2.5])
+    assert_column(read("1,5\n2,5\n", "--decimal", ","), "col1", [1.5, 2.5])
 
 
 @pytest.mark.parametrize("unit", [" kg", "kg", " m²", " m2", " °C", " 万", " km/h", " sq ft", " e"])
 def test_one_unit_throughout(read, unit):
     table = read(beside_x(f"32{unit}|-1,5{unit}||40{unit}"))
-    assert table.kind("y") is Kind.NUMBERS
     assert_column(table, "y", [32, -1.5, NAN, 40])
-    assert sum("'y' is in" in note for note in table.notes) == 1
+    assert table.notes.count("'y' is in") == 1
 
 
 @pytest.mark.parametrize(
-    "text", ["y\n32 kg\n40 kg\n", "Eggs\n\nx,y\n1 m,32 kg\n2 m,40 kg\n", "2024 sales,y\n1,32\n2,40"]
+    "text",
+    [
+        "y\n32 kg\n40 kg\n",
+        "Eggs\n\nx,y\n1 m,32 kg\n2 m,40 kg\n",
+        "2024 sales,y\n1,32\n2,40",
+        "2023 sales,2024 sales,y\n1,2,32\n2,5,40",
+    ],
 )
 def test_units_do_not_hide_the_header(read, text):
     assert_column(read(text), "y", [32, 40])
@@ -76,18 +70,15 @@ def test_units_do_not_hide_the_header(read, text):
 
 @pytest.mark.parametrize("cells", ["32 kg|900 g|40 kg", "5 m2|6 m3|7 m2", "32 kg|35|40 kg"])
 def test_mixed_units_are_refused(read, cells):
-    table = read(beside_x(cells))
-    assert table.numeric_names() == ["x", "y"]
-    assert table.is_unreadable("y").tolist() == [False, True, False]
-    with pytest.raises(ValueError, match=r"Line 3, column 'y'.*one unit"):
-        table.numbers(["y"])
+    assert re.search(r"Line 3, column 'y'.*one unit", read(beside_x(cells)).refusal())
 
 
 @pytest.mark.parametrize(
-    "cells", ["A12|A13", "#1001|#1002", "1st|2nd", "4th|5th", "12A|14C", "yes|no", "1.2.3|1.2.10"]
+    "cells",
+    ["A12|A13", "#1001|#1002", "1st|2nd", "4th|5th", "12A|14C|9F", "yes|no", "1.2.3|1.2.10"],
 )
 def test_text(read, cells):
-    assert read(beside_x(cells)).kind("y") is Kind.TEXT
+    assert "y (text)" in read(beside_x(cells)).refusal("--target", "x")
 
 
 @pytest.mark.parametrize(
@@ -109,23 +100,18 @@ def test_text(read, cells):
     ],
 )
 def test_dates(read, cells):
-    table = read(beside_x(cells))
-    assert table.kind("y") is Kind.DATES
-    with pytest.raises(ValueError, match="is a date"):
-        table.numbers(["y"])
+    assert "is a date" in read(beside_x(cells)).refusal("--target", "y")
 
 
 def test_codes_with_many_endings_are_text(read):
-    assert (
-        read(beside_x("|".join(f"12a{letter}" for letter in "bcdefghijk"))).kind("y") is Kind.TEXT
-    )
+    file = read(beside_x("|".join(f"12a{letter}" for letter in "bcdefghijk")))
+    assert "y (text)" in file.refusal("--target", "x")
 
 
 def test_dashes_among_sums_of_money(read):
     assert_column(read(beside_x("$5|$ -|($3)")), "y", [5, 0, -3])
-    with pytest.raises(ValueError, match="zero or missing"):
-        read(beside_x("$5|-|$3")).numbers(["y"])
-    assert_column(read(beside_x("$5|-|$3"), missing=["-"]), "y", [5, NAN, 3])
+    assert "zero or missing" in read(beside_x("$5|-|$3")).refusal()
+    assert_column(read(beside_x("$5|-|$3"), "--missing=-"), "y", [5, NAN, 3])
 
 
 @pytest.mark.parametrize(
@@ -139,27 +125,25 @@ def test_dashes_among_sums_of_money(read):
     ],
 )
 def test_an_empty_line_in_a_lone_column_is_a_row(read, text, expected):
-    table = read(text)
-    assert_column(table, table.names[0], expected)
+    assert_column(read(text), "x" if "x" in text else "col1", expected)
 
 
 @pytest.mark.parametrize("header", ["order,x,y\n", ""])
 def test_numbered_ids_are_not_comments(read, header):
-    table = read(f"{header}#1001,1,2\n#1002,3,4\n")
-    assert table.numbers(table.numeric_names()).tolist() == [[1, 2], [3, 4]]
+    assert read(f"{header}#1001,1,2\n#1002,3,4\n").fit()["rows"] == 2
 
 
 def test_a_units_row_of_dashes_and_signs(read):
     table = read("a,b,x,z,y\n,,-,-,$\nAnn,red,1,2,3\nBo,blue,4,5,6\n")
-    assert table.notes == ["Skipped line 2, a row of units."]
     assert_column(table, "y", [3, 6])
+    assert table.notes == "Skipped line 2, a row of units.\n"
 
 
 def test_markers_for_missing(read):
-    markers = ["-200", "n.d."]
-    assert_column(read(beside_x("-200|1.5|-200.0"), missing=markers), "y", [NAN, 1.5, NAN])
-    assert_column(read(beside_x("n.d.|1,5|-200,0"), missing=markers), "y", [NAN, 1.5, NAN])
-    assert_column(read("x,y\nn.d.,n.d.\n1,2\n", missing=markers), "y", [NAN, 2])
+    markers = ["--missing", "-200", "n.d."]
+    assert_column(read(beside_x("-200|1.5|-200.0"), *markers), "y", [NAN, 1.5, NAN])
+    assert_column(read(beside_x("n.d.|1,5|-200,0"), *markers), "y", [NAN, 1.5, NAN])
+    assert_column(read("x,y\nn.d.,n.d.\n1,2\n", *markers), "y", [NAN, 2])
 
 
 @pytest.mark.parametrize(
@@ -174,31 +158,17 @@ def test_markers_for_missing(read):
 )
 def test_code_pages(read, name, encoding):
     text = f"x,{name}\n1,2\n"
-    assert read(text, encoding, encoding=encoding).names == ["x", name]
-    try:
-        said = " ".join(read(text, encoding).notes)
-    except ValueError as error:
-        said = str(error)
-    assert "--encoding" in said
+    assert read(text, "--encoding", encoding, saved_as=encoding).column(name) == [2]
+    assert "--encoding" in read(text, saved_as=encoding).refusal("--target", name)
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "latin-1"])
 def test_a_given_encoding(read, encoding):
-    assert read("Größe,y\n1,2\n", encoding, encoding=encoding).names == ["Größe", "y"]
+    assert read("Größe,y\n1,2\n", "--encoding", encoding, saved_as=encoding).column("Größe") == [1]
 
 
-@pytest.mark.parametrize("option", [{"decimal": ";"}, {"encoding": "klingon"}, {"missing": "NA"}])
+@pytest.mark.parametrize(
+    "option", ["--decimal ;", "--encoding klingon", "--separator ;;", "--skip 9", "--header -1"]
+)
 def test_bad_options(read, option):
-    with pytest.raises(ValueError, match=next(iter(option))):
-        read("x\n1\n", **option)
-
-
-def test_labelled_rows_stay_until_they_are_cleared(read):
-    table = read("year,shop,y\nTotal,,3\n2020,N,1\n2021,S,2\nMean,,1.5\n")
-    assert table.numeric_names() == ["year", "y"]
-    np.testing.assert_array_equal(table.readable("year"), [NAN, 2020, 2021, NAN])
-    codes, labels = table.categories("shop")
-    assert (codes.tolist(), labels) == ([-1, 0, 1, -1], ["N", "S"])
-    table.clear_rows([0, 3])
-    assert (list(table.lines), table.blank_rows) == ([2, 3, 4], 1)
-    assert_column(table, "year", [NAN, 2020, 2021])
+    assert option.split()[0] in read("x,y\n1,2\n2,3\n").refusal(*option.split())

@@ -1,30 +1,16 @@
 """Files as people save them give the right numbers, or a message that says what to change."""
 
-import numpy as np
+import math
+import re
+
 import pytest
-from hypothesis import given, settings
+from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from neuron.table import decoding
-from neuron.table.reader import read_table
+from neuron.table import source
 
-NAN = float("nan")
-
-
-@pytest.fixture(scope="module")
-def read(tmp_path_factory):
-    path = tmp_path_factory.mktemp("tables") / "data.csv"
-
-    def write_and_read(content, encoding="utf-8"):
-        path.write_bytes(content if isinstance(content, bytes) else content.encode(encoding))
-        return read_table(path)
-
-    return write_and_read
-
-
-def values(table):
-    return table.numbers(table.numeric_names())
-
+NAN = None  # as `column` gives a gap
+with_one_folder = settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
 
 SAME_TABLE = [
     "x,y\n1.5,2000\n-3,4.25",
@@ -46,7 +32,7 @@ SAME_TABLE = [
     'x,y\n$1.50,"$2,000"\n-$3,$ 4.25\n',
     "x;y\n1,5 €;2 000 EUR\n(3 €);4,25 EUR\n",
     "x,y\n1.5%,2E+3\n-3 %,+425e-2\n",
-    "x,y\n1.5,２０００\n-3.,4.25\n",
+    "x,y\n１．５,２０００\n-3.,4.25\n",
     "My eggs\n\nx,y\n\n1.5,2000\n  \n-3,4.25\n",
     "My eggs,\n,\nx,y\n1.5,2000\n-3,4.25\n,\n,\n",
     "Eggs, by weight; 2024\nYear,2024\nAuthor,Ann\nx,y\n1.5,2000\n-3,4.25\n",
@@ -72,18 +58,17 @@ SAME_TABLE = [
 
 @pytest.mark.parametrize("text", SAME_TABLE)
 def test_forms_of_one_table(read, text):
-    table = read(text)
-    assert table.has_header
-    assert table.numeric_names() == ["x", "y"]
-    assert values(table).tolist() == [[1.5, 2000], [-3, 4.25]]
+    file = read(text)
+    assert file.rows("x", "y") == [[1.5, 2000], [-3, 4.25]]
+    result = file.fit()
+    assert (list(result["weights"]), result["target"]) == (["x"], "y")
 
 
 @pytest.mark.parametrize("name", ["Größe", "€", "m²", "°C"])
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 def test_encodings(read, encoding, name):
-    table = read(f"{name};Preis\n1,5;€2\n3;€4\n", encoding)
-    assert table.names == [name, "Preis"]
-    assert values(table).tolist() == [[1.5, 2], [3, 4]]
+    file = read(f"{name};Preis\n1,5;€2\n3;€4\n", saved_as=encoding)
+    assert file.rows(name, "Preis") == [[1.5, 2], [3, 4]]
 
 
 @pytest.mark.parametrize(
@@ -117,27 +102,22 @@ def test_encodings(read, encoding, name):
     ],
 )
 def test_values(read, text, names, expected):
-    table = read(text)
-    assert table.numeric_names() == names.split()
-    assert table.has_header == any(not name.startswith("col") for name in table.names)
-    np.testing.assert_array_equal(values(table), expected)
+    assert read(text).rows(*names.split()) == expected
 
 
 @pytest.mark.parametrize("text", ["floor area\nNA\n", "floor area,y\nNA,NA\n", "floor area,y\n,a"])
 def test_a_single_row_with_nothing_in_it(read, text):
-    np.testing.assert_array_equal(read(text).numbers(["floor area"]), [[NAN]])
+    assert read(text).column("floor area") == [NAN]
 
 
 @pytest.mark.parametrize(
     "cell", ["1O", "abc", "inf", "1e999", "1_000", "1.2.3", "#DIV/0!", "1$2", "--1", "10²", "1 2"]
 )
 def test_a_typo_is_an_error_only_in_a_column_that_is_asked_for(read, cell):
-    table = read(f"x,y\n1,2\n3,{cell}\n5,6\n")
-    assert table.numeric_names() == ["x", "y"]
-    assert table.numbers(["x"]).tolist() == [[1], [3], [5]]
-    with pytest.raises(ValueError, match="Line 3, column 'y'") as error:
-        values(table)
-    assert cell in str(error.value)
+    file = read(f"x,y\n1,2\n3,{cell}\n5,6\n")
+    assert file.column("x") == [1, 3, 5]
+    assert f"Line 3, column 'y': '{cell}'" in file.refusal()
+    assert file.fit("--skip", "3")["rows"] == 2
 
 
 @pytest.mark.parametrize(
@@ -151,11 +131,11 @@ def test_a_typo_is_an_error_only_in_a_column_that_is_asked_for(read, cell):
         ("1,2O\n3,4\n5,6\n", "Line 1, column 'col2': '2O'"),
         ("abc,2\n3,4\n5,6\n", "Line 1, column 'col1': 'abc'"),
         ("x,y\nabc,\n3,4\n", "Line 2, column 'x': 'abc'"),
-        ("x\nabc\n3\n4\n", "Line 2, column 'x': 'abc'"),
-        ('n,y\n"a\nb",1\nc,"2\n3"\nd,4\n', "Line 4, column 'y'"),
-        ("x,y\n1,2\n3\n5,6\n", "Line 3 should have 2 cells but has 1: nothing for column 'y'"),
+        ("x,y\nabc,1\n3,2\n4,3\n", "Line 2, column 'x': 'abc'"),
+        ('n,x,y\n"a\nb",1,1\nc,2,"2\n3"\nd,3,4\n', "Line 4, column 'y'"),
+        ("x,y\n1,2\n3\n5,6\n", "Line 3 should have 2 cells but has 1.*--skip 3"),
         ("x,y\n1,2\n3,4\n5\n", "Line 4 should .* has 1"),
-        ("x,y\n1,2,9\n3,4\n5,6\n", "Line 2 should have 2 cells but has 3: '9' after column 'y'"),
+        ("x,y\n1,2,9\n3,4\n5,6\n", "Line 2 should have 2 cells but has 3.*--skip 2"),
         ("x,y\n1,5,2\n2,5,3\n", "Line 2 should .* has 3"),
         ("1,2\n3,4,5\n6,7,8\n", "Line 1 should .* has 2"),
         ('x,n\n1,"a\n2,b\n3,c\n', "Line 2 .* quote"),
@@ -170,68 +150,54 @@ def test_a_typo_is_an_error_only_in_a_column_that_is_asked_for(read, cell):
     ],
 )
 def test_refusals(read, content, message):
-    with pytest.raises(ValueError, match=message):
-        values(read(content))
+    assert re.search(message, read(content).refusal())
 
 
 def test_size_limit(read, monkeypatch):
-    monkeypatch.setattr(decoding, "MAX_MEGABYTES", 0)
-    with pytest.raises(ValueError, match="over 0 MB"):
-        read("x\n1\n")
+    monkeypatch.setattr(source, "MAX_MEGABYTES", 0)
+    assert "over 0 MB" in read("x\n1\n").refusal()
 
 
-def test_find(read):
-    table = read("a,A,Floor Area\n1,2,3\n")
-    assert [table.find("A"), table.find(" floor AREA ")] == ["A", "Floor Area"]
-    with pytest.raises(ValueError, match=r"No column .* 'a', 'A', 'Floor Area'"):
-        table.find("price")
+def test_names_match_in_any_letter_case(read):
+    file = read("a,A,Floor Area\n1,2,3\n")
+    assert file.rows("A", " floor AREA ") == [[2, 3]]
+    assert re.search("No column .* 'a', 'A', 'Floor Area'", file.refusal("--target", "price"))
 
 
 def test_truth_values_are_read_on_request(read):
-    table = read("x,sold\n1,TRUE\n2,false\n3,\n")
-    assert table.numeric_names() == ["x"]
-    np.testing.assert_array_equal(table.numbers(["sold"]), [[1], [0], [NAN]])
+    assert read("x,sold\n1,TRUE\n2,false\n3,\n").column("sold") == [1, 0, NAN]
 
 
-def test_lines_and_notes(read):
-    table = read("Eggs\n,x,y\n0,1,2\n\n,,\n1,3,4%\n")
-    assert [table.line(row) for row in range(3)] == [3, 5, 6]
-    assert table.blank_rows == 1
-    for word in ("title", "index", "percent"):
-        assert sum(word in note for note in table.notes) == 1
-    assert read("x,y\n1,2\n").notes == []
+def test_notes(read):
+    file = read("Eggs\n,x,y\n0,1,2%\n\n,,\n1,3,4%\n")
+    assert file.rows("x", "y") == [[1, 2], [NAN, NAN], [3, 4]]
+    assert [file.notes.count(word) for word in ("title", "index", "percent")] == [1, 1, 1]
+    file = read("x,y\n1,2\n")
+    assert (file.column("y"), file.notes) == ([2], "")
 
 
 def test_a_fault_far_below_the_rows_that_settle_the_layout(read):
     rows = "1;2\n" * 500
-    with pytest.raises(ValueError, match="Line 502, column 'y'"):
-        values(read(f"x;y\n{rows}3;1.234\n"))
-    assert values(read(f"x;y\n{rows}3,5;1.234\n"))[-1].tolist() == [3.5, 1234]
+    assert "Line 502, column 'y'" in read(f"x;y\n{rows}3;1.234\n").refusal()
+    assert read(f"x;y\n{rows}3,5;1.234\n").rows("x", "y")[-1] == [3.5, 1234]
 
 
 FLOATS = st.floats(allow_nan=False, allow_infinity=False)
 
 
-@settings(deadline=None, max_examples=60)
+@with_one_folder
 @given(st.lists(st.tuples(FLOATS, FLOATS), max_size=5), st.sampled_from([",.", ";,", "\t.", " ,"]))
 def test_floats_are_read_exactly(read, rows, style):
-    rows = [*rows, (0.5, 0.25)]
+    rows = [*map(list, rows), [0.5, 0.25]]
     text = "x,y\n" + "".join(f"{x!r},{y!r}\n" for x, y in rows)
-    table = read(text.translate(str.maketrans(",.", style)))
-    np.testing.assert_array_equal(values(table), rows)
+    assert read(text.translate(str.maketrans(",.", style))).rows("x", "y") == rows
 
 
-@settings(deadline=None, max_examples=200)
+@settings(with_one_folder, max_examples=300)
 @given(st.text('01.,;\t "\n-x#%', max_size=30))
-def test_any_text_gives_numbers_or_a_value_error(read, text):
+def test_any_text_gives_a_fit_or_a_sentence(read, text):
+    file = read(text)
     try:
-        table = read(text)
-        assert not np.isinf(values(table)).any()
-    except ValueError as error:
-        assert str(error).endswith(".")
-
-
-def test_a_blank_line_in_a_lone_column_with_no_header_is_a_gap(read):
-    table = read("1\n\n3\n4\n")
-    np.testing.assert_array_equal(values(table).ravel(), [1, NAN, 3, 4])
-    assert not any("repeats" in note for note in table.notes)
+        assert math.isfinite(file.fit()["cost"])
+    except file.Refused as error:
+        assert str(error).endswith(".\n")

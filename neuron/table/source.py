@@ -1,0 +1,105 @@
+"""Turn a file into rows of cells."""
+
+import codecs
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from itertools import chain, islice
+
+from charset_normalizer import from_bytes
+
+from neuron.files import FilePath
+from neuron.table.cells import MISSING, is_word, quantity
+from neuron.table.options import Options
+from neuron.table.workbook import WORKBOOK_STARTS, read_sheet
+
+Row = tuple[int, list[str]]  # the line on which it starts, and its cells
+
+MAX_MEGABYTES = 250
+SAMPLE = 200  # rows, from which the layout is judged
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+_ALIGNED, _NO_SEPARATOR = "  ", "\x01"  # two or more spaces; a character that no file holds
+_SEPARATORS = "\t", ";", "|", ",", _NO_SEPARATOR, " ", _ALIGNED  # the likeliest first
+
+
+def read_rows(path: FilePath, options: Options, notes: list[str]) -> tuple[Iterator[Row], str]:
+    """The rows, and what separates their cells. In a workbook, nothing does."""
+    with open(path, "rb") as file:
+        data = file.read(MAX_MEGABYTES * 10**6 + 1)
+    if len(data) > MAX_MEGABYTES * 10**6:
+        raise ValueError(f"{path} is over {MAX_MEGABYTES} MB. Keep fewer rows or columns.")
+    if data.startswith(WORKBOOK_STARTS):
+        return iter(read_sheet(data, path, notes)), ""
+    text = _decode(data, path, options.encoding, notes)
+    # "\r\r\n" comes from a program that wrote "\r\n" in text mode, and \x1a ends a file of DOS.
+    text = text.replace("\r\r\n", "\n").replace("．", ".").rstrip(" \r\n\x1a")
+    count = 1 + max(text.count("\n"), text.count("\r"))
+    if count < max([0, *options.skip, *options.keep, options.header or 0]):
+        raise ValueError(f"{path} has only {count:,} lines: see --header, --skip and --keep.")
+    lines = io.TextIOWrapper(io.BytesIO(text.encode()), "utf-8")
+    top = [*islice(lines, SAMPLE + (options.header or 0))]
+    said = re.fullmatch(r'"?sep=(.)"?\s*', "".join(top[:1]))
+    if said:
+        top[0] = "\n"
+    separator = options.separator or (said[1] if said else _separator(top, options))
+    return _split(chain(top, lines), separator), separator
+
+
+def _decode(data: bytes, path: FilePath, encoding: str | None, notes: list[str]) -> str:
+    # These numbers switch off its test of how messy a text looks, which trips on € and −.
+    tried = [codecs.lookup(encoding).name.removesuffix("-sig")] if encoding else _ENCODINGS
+    match = from_bytes(data, steps=1, chunk_size=1, threshold=100, cp_isolation=tried).best()
+    if match is None or "\0" in str(match):
+        raise ValueError(
+            f"{path} is not plain text in {encoding or 'a usual encoding'}. Name its encoding, "
+            "as in --encoding cp1251 or --encoding shift_jis, or save the table as CSV (UTF-8)."
+        )
+    if match.encoding == "cp1252" and not (encoding or data.isascii()):  # most others pass for it
+        notes.append("Read as Windows-1252. If any letters look wrong, give --encoding.")
+    return str(match).removeprefix("\N{BYTE ORDER MARK}")
+
+
+def _split(lines: Iterable[str], separator: str) -> Iterator[Row]:
+    if separator.isspace() and separator != "\t":
+        gap = re.compile(r"[ \t]+" if separator == " " else r"[ \t]{2,}|\t")
+        lines, separator = (gap.sub("\t", line.strip(" \t\n")) + "\n" for line in lines), "\t"
+    # After the last line comes one more, which only a quote that is still open would take in.
+    reader = csv.reader(chain(lines, ["\n"]), delimiter=separator, skipinitialspace=True)
+    start, cells = 1, [""]
+    try:
+        for cells in reader:
+            yield start, cells
+            first, start = start, reader.line_num + 1
+    except csv.Error:
+        first = start
+    if cells:
+        raise ValueError(f"Line {first} opens a quote that is never closed. Close it.")
+
+
+def _separator(lines: list[str], options: Options) -> str:
+    """The one that splits the most lines alike."""
+    start = max((options.header or 1) - 1, 0)
+    sample = [
+        line
+        for number, line in enumerate(lines[start : start + SAMPLE], start + 1)
+        if number not in options.skip
+    ]
+
+    def merit(separator: str) -> tuple[int, bool, int]:
+        rows: list[list[str]] = []
+        with suppress(ValueError):
+            rows += (cells for _, cells in _split(sample, separator))
+        rows = [[cell.strip() for cell in cells] for cells in rows]
+        numbers = sum(bool(quantity(cell)) for cells in rows for cell in islice(cells, SAMPLE))
+        if separator == _NO_SEPARATOR:  # a lone column: its values, and a name straight above them
+            cells = ["".join(each) for each in rows] + ["", ""]
+            has_name = is_word(cells[0]) and bool(cells[1]) and not re.search("[\t;|,]", cells[0])
+            gaps = sum(bool(cell and MISSING.fullmatch(cell)) for cell in cells)
+            return max(numbers + gaps + has_name + (options.decimal == ","), 1), False, numbers
+        widths = Counter(len(cells) for cells in rows if len(cells) > 1)
+        return max(widths.values(), default=0), separator in "\t;|,", numbers
+
+    return max(_SEPARATORS, key=merit)

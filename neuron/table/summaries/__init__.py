@@ -1,1 +1,0 @@
-"""Finding the rows of a table that only sum up others: totals, subtotals and statistics."""
