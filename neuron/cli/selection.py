@@ -11,6 +11,7 @@ from neuron.table.table import MOST_CATEGORIES, NO_LABEL, Labels, Table, listed
 
 ROWS_TO_SUGGEST_LOGISTIC = 10  # fewer targets may all be 0 or 1 by chance
 _ROWS_TO_STAND_OUT, _NEARLY_ALL = 6, 0.9
+_FEW_ROWS, _NEARLY_ALL_OF_FEW = 8, 0.98  # among so few, one often stands out by chance
 _MOST_NAMED = 5  # columns
 
 
@@ -99,7 +100,8 @@ def _note_a_deciding_row(table: Table, columns: dict[str, np.ndarray], used: np.
         if count >= _ROWS_TO_STAND_OUT and np.ptp(np.delete(values, row)):
             leverage = count / (count - 1) / np.square(distances / distances[row]).sum()
             line = table.lines[np.flatnonzero(used)[row]]
-            if leverage > _NEARLY_ALL and line not in table.options.keep:
+            most = _NEARLY_ALL_OF_FEW if count < _FEW_ROWS else _NEARLY_ALL
+            if leverage > most and line not in table.options.keep:
                 table.notes.append(
                     f"Line {line} all but decides the fit, since its {name} is far from the rest. "
                     f"If it is a total or a slip, give --skip {line}."

@@ -13,9 +13,11 @@ from neuron.table.options import Options
 from neuron.table.source import SAMPLE, Row
 
 _UNIT = re.compile(
-    r"[(\[].*[)\]]|\W+|[^\W\d]{1,3}[/·]\w{1,3}|°.|[kmµ]?g|[kcmµ]m|m[²³23]?|m?s|sec|min|h|hrs?|m?[lL]"
-    r"|lbs?|ft|in|mph|k?(W|Wh|J|Pa|Hz|N)|USD|EUR|GBP|years?|days?|units?"
+    r"[(\[<].*[)\]>]|\W+|(1|[^\W\d]{1,3})[/·]\w{1,3}|°.|[kmµ]?g|[kcmµ]m|m[²³23]?|m?s|sec"
+    r"|min|h|hrs?|m?[lL]|lbs?|ft|in|mph|k?(W|Wh|J|Pa|Hz|N)|USD|EUR|GBP|years?|days?|units?"
 )
+# Such as (1) (2) (3), which number the columns, or (000), for thousands
+_NUMBERS_IN_A_HEADING = re.compile(r"\(1\)\(2\)(\(\d+\))*|(\('?1?000s?\))+")
 _FEW = 3  # rows below a first one, or numbers in it: with fewer, nothing stands out
 
 
@@ -23,8 +25,7 @@ def arrange(
     rows: Iterator[Row], separator: str, options: Options, notes: list[str]
 ) -> tuple[list[str], list[int], list[str]]:
     """The columns' names, empty where there is none, each row's line, and all cells row by row."""
-    skipped = set(options.skip)
-    if skipped:
+    if skipped := set(options.skip):
         rows = ((line, ["", ""] if line in skipped else cells) for line, cells in rows)
     top = [
         (line, [*map(str.strip, cells)])
@@ -40,14 +41,7 @@ def arrange(
     if options.header:
         header = filled[0]
     if header:
-        start, names = header[0] + 1, header[1]
-        if names[0] == "#" and len(names) > sample.width:  # "# x y", as NumPy writes it
-            names = names[1:]
-        # Among commas, one more number in each row may come from a decimal comma.
-        is_numbered = {*map(str, range(1, 11))} <= {cells[0] for _, cells in filled}
-        may_have_row_names = separator != "," or 0 not in sample.numeric or is_numbered
-        if len(names) == sample.width - 1 and may_have_row_names:
-            names = ["", *names]  # R gives its row names no heading
+        start, names = header[0] + 1, sample.lined_up(header[1], separator)
         line, below = next((row for row in sample.rows if row[0] >= start), (0, []))
         if line not in options.keep and sample.is_row_of_units(below):
             notes.append(f"Skipped line {line}, a row of units.")
@@ -57,6 +51,8 @@ def arrange(
         start = next(
             (n for n, cells in filled if n in options.keep or not sample.is_remark(cells)), 1
         )
+        if options.header is None and separator.strip(" "):
+            _refuse_a_short_header(filled, start, sample.width)
         notes.append(f"No header: line {start} is read as data, and the columns are col1, col2...")
     first = header[0] if header else start
     if first > next(line for line, cells in top if any(cells)):
@@ -67,6 +63,15 @@ def arrange(
         start = 1
     body = chain((row for row in top if row[0] >= start), rows)
     return names, *_data_rows(body, names, sample, options, notes)
+
+
+def _refuse_a_short_header(rows: list[Row], start: int, width: int) -> None:
+    for line, cells in rows:
+        if line == start - 1 and len(cells) > 1 and all(cells):
+            raise ValueError(
+                f"Line {line} has {len(cells)} names, but line {start} has {width} cells. Put "
+                f"decimal commas in quotes or, if line {line} is a title, give --header 0."
+            )
 
 
 class _Sample:
@@ -95,24 +100,31 @@ class _Sample:
             if place < len(cells)
         ]
 
-    def _is_data(self, cells: Sequence[str]) -> bool:
+    def is_data(self, cells: Sequence[str]) -> bool:
         values = [cell for cell in self._in_numeric(cells) if cell and not is_word(cell)]
         return len(cells) >= self.width and len(values) > len(self.numeric) / 2
 
     def is_remark(self, cells: Sequence[str]) -> bool:
         """A title or a footnote fills only its first cell, or else too few, and has no number."""
-        if quantity(cells[0]) or MISSING.fullmatch(cells[0]) or self._is_data(cells):
+        if not is_word([*self._in_numeric(cells[:1]), *cells][0]) or self.is_data(cells):
             return False
         is_alone = not any(cells[1:]) and (0 in self.numeric or len(cells[0].split()) > 1)
         return self.width > 1 and (
-            is_alone
-            or (len(cells) != self.width and is_word(cells[0]) and not any(map(quantity, cells)))
+            is_alone or (len(cells) != self.width and not any(map(quantity, cells)))
         )
+
+    def is_comment(self, cells: Sequence[str]) -> bool:
+        """A row of data may start with a label such as #ff0000, or with an error such as #N/A."""
+        if not re.match(r"#(?!\d|N/A|[A-Z/0]+[!?])", "".join(cells[:1])):
+            return False
+        return 0 in self.numeric or cells[0].startswith("# ") or not self.is_data(cells)
 
     def is_row_of_units(self, cells: Sequence[str]) -> bool:
         words = [cell for cell in self._in_numeric(cells) if is_word(cell)]
         is_all_words = len(words) == len(self.numeric) > 1
-        return bool(words) and not any(map(quantity, cells)) and (is_all_words or _are_units(cells))
+        if numbers := "".join(filter(quantity, cells)):
+            return bool(_NUMBERS_IN_A_HEADING.fullmatch(numbers)) and _are_units(cells)
+        return bool(words) and (is_all_words or _are_units(cells))
 
     def find_header(self, keep: Iterable[int]) -> Row | None:
         """The fullest row of words above the numbers, or of two such the lower."""
@@ -123,7 +135,7 @@ class _Sample:
             repeats = sum(cell in column for cell, column in zip(first, below))
             return (line, first) if repeats <= self.width / 2 and line not in keep else None
         end = next(
-            (at for at, (n, cells) in enumerate(rows) if n in keep or self._is_data(cells)),
+            (at for at, (n, cells) in enumerate(rows) if n in keep or self.is_data(cells)),
             len(rows),
         )
         above = [row for row in rows[:end] if self._has_names(row[1])]
@@ -144,6 +156,15 @@ class _Sample:
             if rows[end + 1 :] and rows[end][0] not in keep
             else None
         )
+
+    def lined_up(self, names: list[str], separator: str) -> list[str]:
+        """NumPy writes "# x y", and R gives its row names no heading."""
+        if names[0] == "#" and len(names) > self.width:
+            return names[1:]
+        # Among commas, one more number in each row may come from a decimal comma.
+        is_numbered = {*map(str, range(1, 11))} <= {cells[0] for _, cells in self.rows}
+        may_have_row_names = separator != "," or 0 not in self.numeric or is_numbered
+        return ["", *names] if len(names) == self.width - 1 and may_have_row_names else names
 
     def _has_names(self, cells: Sequence[str]) -> bool:
         has_only_words = any(map(is_word, cells[1:])) and not any(map(quantity, cells))
@@ -174,9 +195,10 @@ class _Sample:
         ):
             return line, first
         has_only_decimals = is_count and (np.array(below) % 1 > 0).any(axis=0).all()
-        if (len(rest) >= _FEW and (all(is_far) or has_only_decimals)) or (
-            are_years and len(own) >= _FEW and len(steps) == 1
-        ):
+        is_series = steps == {1} or (len(own) >= _FEW and len(steps) == 1)
+        are_places = len(own) >= _FEW and own == [*range(len(own))]  # as pandas numbers columns
+        is_unlike = len(rest) >= _FEW and (all(is_far) or has_only_decimals)
+        if is_unlike or are_places or (are_years and is_series):
             raise ValueError(
                 f"Line {line} may be names or data, since it is unlike the rows below. Give "
                 f"--header {line} if it names the columns, or --header 0 if nothing does."
@@ -198,8 +220,9 @@ def _data_rows(
     for line, cells in rows:
         if len(cells) != width or cells[0].startswith(suspect):
             cells = [*map(str.strip, cells)]
-            is_comment = cells and re.match(r"#(?!\d|N/A|[A-Z/0]+[!?])", cells[0])
-            if line not in options.keep and (is_comment or (any(names) and cells == names)):
+            if line not in options.keep and (
+                sample.is_comment(cells) or (any(names) and cells == names)
+            ):
                 notes.append(f"Skipped line {line}, a comment or a repeat of the header.")
                 continue
             if not any(cells) and len(cells) <= 1 < width:

@@ -44,6 +44,9 @@ def read_rows(path: FilePath, options: Options, notes: list[str]) -> tuple[Itera
     said = re.fullmatch(r'"?sep=(.)"?\s*', "".join(top[:1]))
     if said:
         top[0] = "\n"
+    if not options.separator and (count := _names_as_r_prints(top)):
+        rows = ("\t".join(line.rsplit(maxsplit=count)) + "\n" for line in chain(top, lines))
+        return _split(rows, "\t"), " "
     separator = options.separator or (said[1] if said else _separator(top, options))
     return _split(chain(top, lines), separator), separator
 
@@ -62,6 +65,15 @@ def _decode(data: bytes, path: FilePath, encoding: str | None, notes: list[str])
     return str(match).removeprefix("\N{BYTE ORDER MARK}")
 
 
+def _names_as_r_prints(top: list[str]) -> int:
+    """How many an indented header has, if each row has a name in front, which may hold spaces."""
+    header, *rows = top or [""]
+    names = header.split()
+    is_header = re.fullmatch(r"  [^\t,;|]*", header) and all(map(is_word, names))
+    have_names = all(row[0].isalpha() and len(row.split()) > len(names) for row in rows)
+    return len(names) if is_header and have_names else 0
+
+
 def _split(lines: Iterable[str], separator: str) -> Iterator[Row]:
     if separator.isspace() and separator != "\t":
         gap = re.compile(r"[ \t]+" if separator == " " else r"[ \t]{2,}|\t")
@@ -71,6 +83,8 @@ def _split(lines: Iterable[str], separator: str) -> Iterator[Row]:
     start, cells = 1, [""]
     try:
         for cells in reader:
+            if reader.line_num > start and any(e[:1] + e[-1:] == separator + "\n" for e in cells):
+                raise ValueError(f'Line {start} has a lone " as a cell. Write out what it repeats.')
             yield start, cells
             first, start = start, reader.line_num + 1
     except csv.Error:
@@ -88,7 +102,7 @@ def _separator(lines: list[str], options: Options) -> str:
         if number not in options.skip
     ]
 
-    def merit(separator: str) -> tuple[int, bool, int]:
+    def merit(separator: str) -> tuple[int, bool, bool, int]:
         rows: list[list[str]] = []
         with suppress(ValueError):
             rows += (cells for _, cells in _split(sample, separator))
@@ -98,8 +112,14 @@ def _separator(lines: list[str], options: Options) -> str:
             cells = ["".join(each) for each in rows] + ["", ""]
             has_name = is_word(cells[0]) and bool(cells[1]) and not re.search("[\t;|,]", cells[0])
             gaps = sum(bool(cell and MISSING.fullmatch(cell)) for cell in cells)
-            return max(numbers + gaps + has_name + (options.decimal == ","), 1), False, numbers
+            return (
+                max(numbers + gaps + has_name + (options.decimal == ","), 1),
+                False,
+                False,
+                numbers,
+            )
         widths = Counter(len(cells) for cells in rows if len(cells) > 1)
-        return max(widths.values(), default=0), separator in "\t;|,", numbers
+        are_all_numbers = numbers == sum(map(len, rows))
+        return max(widths.values(), default=0), are_all_numbers, separator in "\t;|,", numbers
 
     return max(_SEPARATORS, key=merit)

@@ -60,7 +60,12 @@ class Table:
         for place, name in enumerate(map(tidy, names)):
             column = Column(cells[place :: len(names)], markers)
             is_unnamed = not name or name.startswith("Unnamed: ")
-            if is_unnamed and self.has_header and is_index(column):
+            if (
+                is_unnamed
+                and self.has_header
+                and is_index(column)
+                and (not self.names or _counts_up(column))
+            ):
                 self.notes.append(f"Left out column {place + 1}, an index with no name.")
             elif name or any(column.cells):
                 self.names.append(name or f"col{place + 1}")
@@ -73,7 +78,9 @@ class Table:
         found = self._places.get(_key(name), [])
         found = [place for place in found if self.names[place] == name] or found
         if len(found) > 1:
-            raise ValueError(f"More than one column is called {name!r}. Rename one.")
+            raise ValueError(
+                f"More than one column is called {name!r}. Rename one, or give --header."
+            )
         if not found:
             raise ValueError(f"No column is called {name!r}. There are {listed(self.names, 40)}.")
         return found[0]
@@ -129,7 +136,9 @@ class Table:
             return np.array([_TRUTH.get(cell.casefold(), np.nan) for cell in column.cells])
         mark = self.mark_of(column)
         if fault := column.first_fault(mark):
-            raise self.fault(fault[0], name, f"{fault[1]}, or give --skip {self.lines[fault[0]]}")
+            row, problem = fault
+            option = "--skip" if row or self.has_header else "--header"
+            raise self.fault(row, name, f"{problem}, or give {option} {self.lines[row]}")
         values = (
             column.roughly if (mark or ".") == (column.mark or ".") else column.values(mark or ".")
         )
@@ -196,6 +205,10 @@ def is_index(column: Column) -> bool:
     values = column.roughly[~np.isnan(column.roughly)]
     is_whole = column.kind is Kind.NUMBERS and not (values % 1).any()
     return is_whole and len(np.unique(values)) == len(values)
+
+
+def _counts_up(column: Column) -> bool:
+    return bool((np.diff(column.roughly) == 1).all())
 
 
 def tidy(text: str) -> str:

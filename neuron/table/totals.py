@@ -32,7 +32,6 @@ _LABEL = re.compile(
 )
 _NAME = re.compile(r".*\b(Min|Max|SD)\b.*", re.I)  # alone, more likely a person or a state
 _FEWEST_ADDED = 3  # rows, for a total with no word
-_AT_AN_END = 15  # rows: only there can one sum up the whole table
 _MOST_NAMED = 20  # lines
 _MOST_DECIMALS = 6
 
@@ -51,40 +50,41 @@ def remove_totals(table: Table, may_ask: bool) -> None:
     data[[*labelled]] = np.nan
     sure, doubted = list[int](), list[int]()
     rows = [-1, *sorted(labelled), len(values)]
-    for above, row, below in zip(rows, rows[1:], rows[2:]):
-        blocks = [data[above + 1 : row], data[row + 1 : below]]
-        blocks += [data] if min(row, len(data) - row) < _AT_AN_END else []
-        statistic = labelled[row][1]
-        agrees = any(_agree(values[row], block, statistic, grain) for block in blocks)
+    plain = np.flatnonzero(~np.isnan(data).all(axis=1))
+    for above, row, end in zip(rows, rows[1:], rows[2:]):
+        blocks = [data[above + 1 : row], data[row + 1 : end]]
+        if len(plain) and not plain[0] < row < plain[-1]:  # at an end, it may sum up them all
+            blocks.append(data)
+        agrees = any(_agree(values[row], block, labelled[row][1], grain) for block in blocks)
         (sure if agrees else doubted).append(row)
-    # A word such as Average that labels many rows, and seldom rightly, is a category.
-    wrong, right = (Counter(labelled[row][0] for row in each) for each in (doubted, sure))
-    categories = {
-        label
-        for label, statistic in labelled.values()
-        if statistic is not np.nansum and wrong[label] > max(1, right[label])
-    }
-    sure, doubted = (
-        [row for row in each if labelled[row][0] not in categories] for each in (sure, doubted)
-    )
+    # A word such as Average that labels several rows wrongly is a category.
+    wrong = Counter(labelled[row][0] for row in doubted if labelled[row][1] is not np.nansum)
+    doubted += [row for row in sure if wrong[labelled[row][0]]]
+    doubted = sorted(row for row in doubted if wrong[labelled[row][0]] < 2)
+    sure = [row for row in sure if not wrong[labelled[row][0]]]
     if doubted and may_ask:
-        why = f"is labelled {labelled[doubted[0]][0]!r}, but its numbers do not agree with that"
+        why = f"is labelled {labelled[doubted[0]][0]!r}, but its numbers do not bear that out"
         raise _question(table, doubted, why)
+    if sure and may_ask:  # a few more, such as N or SEM, may be statistics that we have no word for
+        below = plain[plain > sure[-1]].tolist()
+        asked = [row for row in below if table.lines[row] not in table.options.keep]
+        if asked and len(below) <= _FEWEST_ADDED and (plain < sure[0]).any():
+            raise _question(table, asked, "stands below a summary of the rows")
     if sure:
         table.notes.append(
             f"Skipped line {_lines(table, sure)}: a summary of other rows. To use one, give --keep."
         )
         table.clear(sure)
     if may_ask and not sure:
-        order = np.flatnonzero(~np.isnan(values).all(axis=1))
-        for way in order, order[::-1]:
-            found = [
-                row
-                for row in way[_unlabelled_totals(values[way], grain * (grain < 1))]
-                if table.lines[row] not in table.options.keep
-            ]
-            if found:
-                raise _question(table, sorted(found), "is the sum of other rows in every column")
+        _ask_about_unlabelled(table, values, grain)
+
+
+def _ask_about_unlabelled(table: Table, values: Array, grain: Array) -> None:
+    order = np.flatnonzero(~np.isnan(values).all(axis=1))
+    for way in order, order[::-1]:  # totals stand below their rows, or else above them
+        totals = way[_unlabelled_totals(values[way], grain * (grain < 1))]
+        if found := [row for row in totals if table.lines[row] not in table.options.keep]:
+            raise _question(table, sorted(found), "is the sum of other rows in every column")
 
 
 def _labelled_rows(table: Table) -> Iterator[tuple[int, tuple[str, Function]]]:
@@ -134,12 +134,11 @@ def _unlabelled_totals(values: Array, grain: Array) -> list[int]:
             slack = grain[place] * np.sqrt(hits) / 2 + 1e-9 * abs(sums)
             hits = hits[~(abs(block[hits, place] - sums) > slack)]
         if not len(hits):
-            is_grand = (
-                len(block) == 1
-                and len(totals) > 1
-                and _agree(block[0], values[totals], np.nansum, grain)
-            )
-            return [*totals, start] if is_grand else []
+            if len(block) > 1 or not totals:
+                return []
+            data = np.delete(values[:-1], totals, axis=0)  # the last row may sum them all up
+            sums_up = any(_agree(block[0], data, each, grain) for each in (np.nansum, np.nanmean))
+            return [*totals, start] if sums_up else []
         totals.append(start + hits[0])
         start, reach = totals[-1] + 1, 1000 + 100 * totals[0]
     return totals

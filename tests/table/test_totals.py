@@ -49,6 +49,9 @@ def test_summary_rows_are_skipped_with_a_note(read, rows, used):
         ("A,1,12 / B,2,14 / C,4,18 / Z,7,44", 3),
         (f"{SHOPS} / Total,21,102", 5),  # after a row was deleted
         (f"{SHOPS} / Total,2.2,13", 5),
+        (f"{SHOPS} / Mean,3,16 / N,5,5 / SEM,0.71,1.41", 5),
+        (f"{SHOPS} / ,15,80 / ,3,16", 5),
+        ("A,1,12 / B,2,14 / Average,3,16 / D,4,18 / E,5,20", 4),
         (f"{SHOPS} / Average,7,3", 5),
         (f"{SHOPS} / Mean Girls,90,3", 5),
         (f"{NORTH} / N Total,11,62 / {SOUTH}", 6),
@@ -61,7 +64,8 @@ def test_where_only_the_label_or_only_the_numbers_say_so_the_user_settles_it(rea
     question = file.refusal()
     result = file.fit(*offered(question, "--skip"))
     assert (result["rows"], result["weights"]["ads"], result["bias"]) == approx((used, 2, 10))
-    assert file.fit(*offered(question, "--keep"))["rows"] == rows.count(" / ") + 1
+    kept = offered(question, "--keep")
+    assert file.fit(*kept)["rows"] == used + len(kept) - 1
 
 
 @pytest.mark.parametrize(
