@@ -124,7 +124,11 @@ def are_default_names(names: list[str]) -> bool:
 
 
 def default_names(count: int) -> list[str]:
-    return [f"x{i}" for i in range(1, count + 1)] if count > 1 else ["x"]
+    return counted("x", count)
+
+
+def counted(stem: str, count: int) -> list[str]:
+    return [f"{stem}{index}" for index in range(1, count + 1)] if count > 1 else [stem]
 
 
 def require_count(name: str, count: object, least: int = 1) -> int:

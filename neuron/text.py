@@ -54,6 +54,9 @@ for _letter in "αβγδεζηθικμνξπρστυφχψωΓΔΘΞΠΣΦΨΩ":
     _LATEX_MATHS[_letter] = "\\" + (_name.title() if _letter.isupper() else _name.lower())
 for _letter, _plain in zip("οΑΒΕΖΗΙΚΜΝΟΡΤΥΧ", "oABEZHIKMNOPTYX"):  # LaTeX has no names for these
     _LATEX_MATHS[_letter] = _plain
+for _letter in "άέήίόύώΆΈΉΊΌΎΏϊϋ":
+    _plain = _LATEX_MATHS[unicodedata.normalize("NFD", _letter)[0]]
+    _LATEX_MATHS[_letter] = (r"\ddot{" if _letter in "ϊϋ" else r"\acute{") + _plain + "}"
 for _lowered, _plain in zip("₀₁₂₃₄₅₆₇₈₉ᵢⱼₖₙ", "0123456789ijkn"):
     _LATEX_MATHS[_lowered] = "{}_{" + _plain + "}"
 for _raised, _plain in zip("⁰¹²³⁴⁵⁶⁷⁸⁹", "0123456789"):

@@ -4,17 +4,16 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from neuron.check.answers import Answer, is_empty, name_in_heading, typed_names, without_commas
 from neuron.check.comparing import compare, slope_of
-from neuron.check.naming import Meanings, readings
+from neuron.check.naming import Meanings, meanings_of
 from neuron.check.reasons import why_wrong
 from neuron.check.tolerance import right_numbers
 from neuron.check.trials import Question, try_answer
 from neuron.engine import Value
 from neuron.engine.graph import Graph
-from neuron.explain.outline import Outline
 from neuron.formula.tokens import plain_letters
 from neuron.text import number, printable
 
@@ -60,44 +59,25 @@ def check(
         raise ValueError(f"{output.label or 'J'} was not computed from {leaf.label or leaf}")
     if leaf is not None and answer is not None:
         question = Question(graph, leaf, slope_of(graph, leaf), free=[])
-        candidates = readings(graph, typed_names(answer))
-        return _best(graph, [_mark(question, answer, each) for each in candidates], candidates)
+        return _mark(question, answer, meanings_of(graph, typed_names(answer)))
     if leaf is not None and leaf.op is not None:
         raise ValueError("only a leaf can be nudged: pass one, or give an answer to mark")
     leaves = graph.leaves if leaf is None else [leaf]
     return Verdict(*compare(graph, leaves, stored=gradients == "stored"))
 
 
-def mark_text(
-    graph: Graph, name: str, answer: str, shown: Outline | None = None, free: Sequence[Value] = ()
-) -> Verdict:
+def mark_text(graph: Graph, name: str, answer: str, free: Sequence[Value] = ()) -> Verdict:
     """Mark `answer` as the gradient of the node that has that `name` in the graph's picture.
 
     An unknown `name` raises ValueError. An answer that cannot be read is only wrong. The `free`
     leaves were given no number, so any answer must hold for all.
     """
     name = plain_letters(name.strip())
-    verdicts = []
-    candidates = readings(graph, typed_names(answer), name, shown)
-    for meanings in candidates:
-        node = meanings[name]
-        assert isinstance(node, Value)
-        slope = slope_of(graph, node, "" if name == node.label else name)
-        verdicts.append(_mark(Question(graph, node, slope, free), answer, meanings))
-    return _best(graph, verdicts, candidates)
-
-
-def _best(graph: Graph, verdicts: list[Verdict], candidates: list[Meanings]) -> Verdict:
-    """We cannot tell which picture the learner saw, so any will do. The verdict says which."""
-    index = next((index for index, verdict in enumerate(verdicts) if verdict), 0)
-    verdict, taken = verdicts[index], []
-    for name, node in candidates[index].items():
-        if isinstance(node, Value) and any(each.get(name) is not node for each in candidates):
-            taken.append(f"{name} = {number(graph.numbers[node])}")
-    if not taken:
-        return verdict
-    note = f"Names differ among this graph's pictures. Here {', '.join(taken)}."
-    return replace(verdict, reason=f"{verdict.reason}\n{note}")
+    meanings = meanings_of(graph, typed_names(answer), name)
+    node = meanings[name]
+    assert isinstance(node, Value)
+    slope = slope_of(graph, node, "" if name == node.label else name)
+    return _mark(Question(graph, node, slope, free), answer, meanings)
 
 
 def _mark(question: Question, given: float | Value | str, meanings: Meanings) -> Verdict:
@@ -109,8 +89,7 @@ def _mark(question: Question, given: float | Value | str, meanings: Meanings) ->
     if verdicts := [_mark(question, each, meanings) for each in without_commas(given)]:
         return max(verdicts, key=bool)
     heading = plain_letters(name_in_heading(given))
-    meant = [each.get(heading, node) for each in readings(graph, [heading])] if heading else [node]
-    if not any(each is node for each in meant):
+    if heading and meanings_of(graph, [heading]).get(heading, node) is not node:
         return Verdict(False, printable(f"Wrong: that is the slope for {heading}, not {slope}."))
     try:
         answer = Answer(graph, given, meanings)

@@ -71,14 +71,16 @@ def _add_formula(parser: ArgumentParser) -> None:
     parser.add_argument("numbers", metavar="NAME=NUMBER", nargs="*", help="such as w=0.5")
 
 
-def _add_digits(parser: ArgumentParser) -> None:
+def _add_digits_and_wrt(parser: ArgumentParser) -> None:
+    learnt = "the names that are learnt; the others are data"
+    parser.add_argument("--wrt", metavar="NAME", nargs="+", action="extend", help=learnt)
     parser.add_argument("--digits", type=int, metavar="N", help="significant digits in a number")
 
 
 def _add_picture_options(parser: ArgumentParser) -> None:
-    _add_digits(parser)
+    _add_digits_and_wrt(parser)
     add = parser.add_argument
-    add("--detail", default="auto", help="auto, full, circuit, rows, folded or top")
+    add("--detail", default="auto", help="auto, full, named, circuit, rows, folded or top")
     add("--theme", default="light", help="light or dark")
     add("--transparent", action="store_true", help="leave out the background")
     add("--title", default="", metavar="TEXT", help="a heading above the picture")
@@ -94,22 +96,28 @@ def _add_demo(parser: ArgumentParser) -> None:
 def _add_draw(parser: ArgumentParser) -> None:
     _add_formula(parser)
     add = parser.add_argument
-    add("-o", "--output", default="graph.svg", metavar="FILE", help=".svg, .png, .pdf or .dot")
+    add(
+        "-o",
+        "--output",
+        default="graph.svg",
+        metavar="FILE",
+        help=".svg, .png, .pdf, .pptx or .dot",
+    )
     _add_picture_options(parser)
 
 
 def _add_slides(parser: ArgumentParser) -> None:
     _add_formula(parser)
-    kinds = '.pdf, .gif, .html, or numbered files such as "step{}.png"'
+    kinds = '.pdf, .pptx, .gif, .html, or numbered files such as "step{}.png"'
     parser.add_argument("-o", "--output", default="slides.pdf", metavar="FILE", help=kinds)
     _add_picture_options(parser)
 
 
 def _add_explain(parser: ArgumentParser) -> None:
     _add_formula(parser)
-    _add_digits(parser)
+    _add_digits_and_wrt(parser)
     add = parser.add_argument
-    add("--detail", default="auto", help="auto, full, rows, folded or top")
+    add("--detail", default="auto", help="auto, full, named, rows, folded or top")
     add("--format", choices=["text", "markdown", "latex", "html"], help="default: by FILE's suffix")
     add("-o", "--output", metavar="FILE")
 

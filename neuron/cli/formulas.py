@@ -23,17 +23,20 @@ _FORMATS = {".md": "markdown", ".tex": "latex", ".html": "html", ".txt": "text",
 
 
 def draw(options: Namespace) -> None:
-    neuron.draw(_evaluate(options), options.output, **_picture_options(options))
+    neuron.draw(path=options.output, **_picture_options(options))
     say_written(options.output)
 
 
 def slides(options: Namespace) -> None:
-    frames = neuron.slides(_evaluate(options), options.output, **_picture_options(options))
+    frames = neuron.slides(path=options.output, **_picture_options(options))
     say_written(options.output, f" (steps: {len(frames)})")
 
 
 def _picture_options(options: Namespace) -> dict[str, Any]:
+    output, wrt = _evaluate(options)
     return {
+        "thing": output,
+        "wrt": wrt,
         "gradients": not options.no_gradients,
         "detail": options.detail,
         "digits": options.digits,
@@ -53,7 +56,8 @@ def explain(options: Namespace) -> None:
             f"end {options.output} in .txt, .md, .tex or .html (pdflatex makes a PDF of .tex)"
         )
     digits = {} if options.digits is None else {"digits": options.digits}
-    explanation = neuron.explain(_evaluate(options), detail=options.detail, **digits)
+    output, wrt = _evaluate(options)
+    explanation = neuron.explain(output, wrt=wrt, detail=options.detail, **digits)
     # Each format but text is a method of the explanation, such as .latex().
     text = f"{explanation}\n" if format == "text" else getattr(explanation, format)()
     if options.output:
@@ -79,14 +83,21 @@ def check(options: Namespace) -> int:
     return RIGHT_ANSWER if verdict else WRONG_ANSWER
 
 
-def _evaluate(options: Namespace) -> Value:
-    """The result of the formula, at the numbers that were given."""
-    given = _given_numbers(options.numbers)
+def _evaluate(options: Namespace) -> tuple[Value, list[Value] | None]:
+    """The result of the formula at the numbers that were given, and the leaves of --wrt."""
+    words = [
+        each for word in options.wrt or [] for each in ([word] if "=" in word else word.split(","))
+    ]
+    given = _given_numbers(options.numbers + [word for word in words if "=" in word])
+    learnt = [plain_letters(word.strip()) for word in words if word and "=" not in word]
+    for name in learnt:
+        if name not in given:
+            raise ValueError(f"--wrt {name} is none of the inputs, which are {', '.join(given)}")
     output = parse(options.formula, dict(given))
     used = set(walk(output))
     if unused := [name for name, leaf in given.items() if leaf not in used]:
         print(f"note: the result does not use {', '.join(unused)}", file=sys.stderr)
-    return output
+    return output, None if options.wrt is None else [given[name] for name in learnt]
 
 
 def _given_numbers(words: list[str]) -> dict[str, Value]:

@@ -3,30 +3,28 @@
 from __future__ import annotations
 
 import html
+import textwrap
 
 from neuron.draw.measure import LINE_HEIGHT
-from neuron.draw.options import Options
 from neuron.draw.picture import FONT_SIZE, Edge, Ink, Line, Look, Node, Point, short_of_its_end
 from neuron.draw.render import Diagram
 from neuron.draw.sheet import View
-from neuron.draw.themes import THEMES
 from neuron.text import printable
 
 FONT = "DejaVu Sans,Verdana,Arial,sans-serif"
 _POINTS_PER_INCH = 72
 _ARROW_SIZE = 0.8  # as Graphviz scales one, which makes it ARROW_LENGTH long
-_LIT = 3.2  # a border or an edge, in points
+_LONGEST_LINE = 8000  # Graphviz reads at most 16,384 letters in one go
 
 
-def diagram_of(view: View, options: Options) -> Diagram:
-    return _Writer(view, options).diagram
+def diagram_of(view: View) -> Diagram:
+    return _Writer(view).diagram
 
 
 class _Writer:
-    def __init__(self, view: View, options: Options) -> None:
-        self._view, self._theme = view, THEMES[options.theme]
-        self._accent = self._theme.inks[Ink.GRADIENT if view.is_backward else Ink.VALUE]
-        paper = "transparent" if options.transparent else self._theme.paper
+    def __init__(self, view: View) -> None:
+        self._view, self._theme = view, view.theme
+        paper = "transparent" if view.is_transparent else self._theme.paper
         font = {"fontname": FONT, "fontsize": str(FONT_SIZE)}
         self.diagram = Diagram(
             format="svg",
@@ -35,6 +33,7 @@ class _Writer:
             node_attr={"shape": "box", "fixedsize": "shape", "margin": "0", **font},
             edge_attr={"arrowsize": str(_ARROW_SIZE), **font},
         )
+        self.diagram.shown = view
         width, height = view.size
         sheet = Node("sheet", [], Look.TEXT, width, height, width / 2, height / 2)
         self.diagram.node("sheet", "", style="invis", **self._place(sheet))
@@ -65,13 +64,7 @@ class _Writer:
         self.diagram.centres[node.id] = node.x
 
     def _box(self, node: Node) -> dict[str, str]:
-        fill, border = self._theme.boxes[node.look]
-        thickness = node.thickness
-        if node.id in self._view.lit:
-            border, thickness = self._accent, _LIT
-            if node.look is not Look.INPUT:
-                theme = self._theme
-                fill = theme.lit_backward if self._view.is_backward else theme.lit_forward
+        fill, border, thickness = self._view.paint(node)
         look = {"fillcolor": fill, "color": border, "penwidth": str(thickness)}
         if node.is_circle:
             return look | {"shape": "ellipse", "style": "filled"}
@@ -79,17 +72,16 @@ class _Writer:
         return look | {"style": f"rounded,filled{dashes}"}
 
     def _add_edge(self, edge: Edge) -> None:
-        colour, thickness = self._theme.strokes[edge.stroke], edge.thickness
-        if edge.id in self._view.lit:
-            colour, thickness = self._accent, max(thickness, _LIT)
+        colour, thickness = self._view.stroke(edge)
         look = {"id": edge.id, "color": colour, "penwidth": f"{thickness:.2f}"}
         if edge.is_dashed:
             look["style"] = "dashed"
+        points = [*map(self._point, edge.path)]
         if edge.has_arrow:
-            path = short_of_its_end(edge.path)
-            look["pos"] = " ".join([f"e,{self._point(edge.path[-1])}", *map(self._point, path)])
+            points = [f"e,{points[-1]}", *map(self._point, short_of_its_end(edge.path))]
         else:
-            look |= {"pos": " ".join(map(self._point, edge.path)), "arrowhead": "none"}
+            look["arrowhead"] = "none"
+        look["pos"] = " \\\n".join(textwrap.wrap(" ".join(points), _LONGEST_LINE))
         if edge.lines:
             label = self._label(edge.lines, edge.font_size, edge.is_on_a_patch)
             look |= {"label": label, "lp": self._point(edge.lines_at)}

@@ -11,11 +11,13 @@ from pathlib import Path
 
 from PIL import ImageFont
 
-from neuron.draw.picture import FONT_SIZE, Ink, Line, Picture, Point
+from neuron.draw.picture import FONT_SIZE, Ink, Line, Look, Node, Picture, Point
 from neuron.text import printable
 
 LINE_HEIGHT = 1.25  # times the font's size
 _MEASURED_AT = 1000  # pixels, so that no width is rounded
+_PADDING = 17, 11  # around a box's text, in points: across and down
+_BAD_BREAK, _LEAST_FILLED = 5, 0.5  # for each open bracket; as a share of a line
 _LEEWAY = 1.03  # a renderer rounds each letter to its own pixels
 
 
@@ -40,16 +42,16 @@ def _letter_width(letter: str, is_bold: bool) -> float:
     return _font(is_bold).getlength(letter) / _MEASURED_AT
 
 
-def _text_width(text: str, is_bold: bool) -> float:
-    return sum(map(_letter_width, printable(text), repeat(is_bold)))
+def _text_width(words: str, is_bold: bool) -> float:
+    return sum(map(_letter_width, printable(words), repeat(is_bold)))
 
 
 def width_of(lines: Sequence[Line], font_size: float = FONT_SIZE) -> float:
     """Of the longest line, whether it shows its words or its blank."""
     widths = [
-        _text_width(text, line.ink is Ink.VALUE)
+        _text_width(words, line.ink is Ink.VALUE)
         for line in lines
-        for text in (line.words, line.blank)
+        for words in (line.words, line.blank)
     ]
     return max(widths, default=0.0) * font_size * _LEEWAY
 
@@ -58,19 +60,46 @@ def height_of(lines: Sequence[Line], font_size: float = FONT_SIZE) -> float:
     return len(lines) * font_size * LINE_HEIGHT
 
 
-def wrapped(text: str, width: float, font_size: float = FONT_SIZE) -> list[str]:
-    """Broken at spaces, so that each line fits `width` if its words allow."""
-    if width_of([Line(text)], font_size) <= width:
-        return [text]
-    first, *words = text.split(" ")
-    lines = [first]
-    for word in words:
-        longer = f"{lines[-1]} {word}"
-        if width_of([Line(longer)], font_size) <= width:
-            lines[-1] = longer
-        else:
-            lines.append(word)
+def wrapped(whole: str, width: float, font_size: float = FONT_SIZE, most: int = 0) -> list[str]:
+    """Broken at spaces, so that each line fits `width` if its words allow.
+
+    Past the `most` lines, the middle is left out, since the start and the end say the most.
+    """
+    if width_of([Line(whole)], font_size) <= width:
+        return [whole]
+    lines, line, depth = list[str](), "", 0
+    breaks: list[tuple[int, int]] = []  # in this line: how bad each is, and where
+    for word in whole.split(" "):
+        if line:
+            breaks.append((_BAD_BREAK * depth + _badness(line, word), len(line)))
+        line = f"{line} {word}" if line or lines else word
+        depth += word.count("(") - word.count(")")
+        while breaks and width_of([Line(line)], font_size) > width:
+            late = [each for each in breaks if each[1] >= breaks[-1][1] * _LEAST_FILLED]
+            _, at = min(reversed(late), key=lambda each: each[0])
+            lines.append(line[:at])
+            line = line[at + 1 :]
+            breaks = [(bad, place - at - 1) for bad, place in breaks if place > at]
+    lines.append(line)
+    if len(lines) > most > 0:
+        lines[most - 1 :] = [f"… {lines[-1]}"]
     return lines
+
+
+def _badness(before: str, word: str) -> int:
+    """A formula breaks best after a comma, then before an =, and then before another sign."""
+    return (
+        0 if before.endswith(",") else {"=": 1, "+": 2, "−": 2, "/": 3, "×": 3, "·": 3}.get(word, 4)
+    )
+
+
+def box(id: str, lines: list[Line], look: Look) -> Node:
+    return Node(id, lines, look, width_of(lines) + _PADDING[0], height_of(lines) + _PADDING[1])
+
+
+def text(id: str, lines: list[Line], font_size: float = FONT_SIZE) -> Node:
+    width, height = width_of(lines, font_size), height_of(lines, font_size)
+    return Node(id, lines, Look.TEXT, width, height, font_size=font_size)
 
 
 def corners_of(picture: Picture) -> tuple[Point, Point]:

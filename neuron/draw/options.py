@@ -2,18 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
 from neuron.draw.themes import THEMES
-from neuron.explain.levels import DETAILS
+from neuron.explain.fusing import DETAILS
+from neuron.explain.outline import Leaves
 from neuron.text import checked_digits
 
 
-@dataclass(frozen=True)
+@dataclass
 class Options:
     gradients: bool | str = True
     detail: str = "auto"
+    wrt: Leaves = None
     digits: int | None = None  # None leaves it to the kind of picture
     theme: str = "light"
     transparent: bool = False
@@ -23,6 +25,8 @@ class Options:
     has_captions: bool = False  # for slides, which keep room for one
 
     def __post_init__(self) -> None:
+        if isinstance(self.wrt, Iterator):  # it is read once for each picture that is tried
+            self.wrt = [*self.wrt]
         _require_one_of("gradients", self.gradients, (True, False, "stored"))
         _require_one_of("detail", self.detail, (*DETAILS, "circuit"))
         _require_one_of("theme", self.theme, tuple(THEMES))

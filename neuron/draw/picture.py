@@ -16,7 +16,8 @@ from neuron.explain.outline import Outline
 from neuron.explain.steps import Step as Working
 
 FONT_SIZE = 16
-ARROW_LENGTH = 8.0
+ARROW_LENGTH, CORNER = 8.0, 12.0
+FEW_DIGITS = 3  # for a picture with many numbers
 _THIN, _MARKED = 1.2, 1.7  # borders
 Point = tuple[float, float]
 
@@ -103,8 +104,8 @@ class Step(NamedTuple):
 
     caption: str
     question: str  # the caption with no answer in it, for a worksheet
-    reveals: frozenset[str] = frozenset()
-    lit: frozenset[str] = frozenset()  # the ids of the nodes and edges that it is about
+    reveals: set[str]
+    lit: set[str]  # the ids of the nodes and edges that it is about
     is_backward: bool = False
     working: Working | None = None  # in a graph's picture, the line of the chain rule behind it
 
@@ -122,6 +123,11 @@ class Picture:
     def steps(self) -> list[Step]:
         """The inputs, then forward, then backward. Most pictures are never asked for them."""
         return self.write_steps()
+
+    def add(self, node: Node, x: float = 0.0, y: float = 0.0) -> Node:
+        node.x, node.y = x, y
+        self.nodes.append(node)
+        return node
 
     def node(self, id: str) -> Node:
         return next(node for node in self.nodes if node.id == id)

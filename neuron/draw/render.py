@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import overload
@@ -13,18 +12,17 @@ from graphviz.backend.rendering import get_outfile
 
 from neuron.draw.picture import Point
 from neuron.draw.programs import run_graphviz
-from neuron.draw.sheet import SLIDE
+from neuron.draw.sheet import SLIDE, View
 from neuron.draw.svg import portable
 from neuron.files import FilePath, suffix_of, write_file
 
-FORMATS = ("svg", "png", "pdf", "dot")
+FORMATS = ("svg", "png", "pdf", "dot", "pptx")
 _POINTS_PER_INCH = 72
 _LEAST_DPI = 192  # a picture too large for a slide is still sharp when zoomed
 _MOST_INCHES = "60,60"  # so that the pixels of a huge graph fit in memory
 _WITHOUT_PIXELS = ("svg", "pdf", "dot")
 
-# The unseen node that gives a pinned picture its size. Its position is the picture's middle.
-_SHEET = re.compile(r'\tsheet \[.*\bpos="(?P<x>[\d.]+),(?P<y>[\d.]+)"')
+_SHEET = "\tsheet ["  # the unseen node that gives a pinned picture its size
 
 
 class Diagram(graphviz.Digraph):  # type: ignore[misc]
@@ -36,15 +34,16 @@ class Diagram(graphviz.Digraph):  # type: ignore[misc]
         super().__init__(*arguments, **options)
         self.centres: dict[str, float] = {}  # the x on which the text of each id is centred
         self.caption = ""  # a slide has one
+        self.shown: View | None = None  # what it was written from
 
     def copy(self) -> Diagram:
         twin: Diagram = super().copy()
-        twin.centres, twin.caption = dict(self.centres), self.caption
+        twin.centres, twin.caption, twin.shown = dict(self.centres), self.caption, self.shown
         return twin
 
     def write(self, path: FilePath) -> None:
         """Write exactly this file, in the format of its suffix."""
-        write_file(path, self.pipe(suffix_of(path, FORMATS)))
+        write_file(path, pipe_all([self], suffix_of(path, FORMATS))[0])
 
     @overload
     def pipe(self, format: str | None = None, *, engine: str | None = None) -> bytes: ...
@@ -94,6 +93,10 @@ class Diagram(graphviz.Digraph):  # type: ignore[misc]
 
 def pipe_all(diagrams: Sequence[Diagram], format: str, dpi: float | None = None) -> list[bytes]:
     """Their pictures, from one run of Graphviz. `dpi` is for those that set none themselves."""
+    if format == "pptx":
+        from neuron.draw.deck import as_pptx  # slow to import
+
+        return [as_pptx([each.shown]) for each in diagrams if each.shown]
     sources = [_source_for(format, diagram, dpi) for diagram in diagrams]
     if format == "dot":
         return [source.encode() for source in sources]
@@ -114,7 +117,7 @@ def _source_for(format: str, diagram: Diagram, dpi: float | None) -> str:
     defaults = {}
     if diagram.engine is not None:
         ready.graph_attr["layout"] = diagram.engine
-        ready.body = [line for line in diagram.body if not _SHEET.match(line)]
+        ready.body = [line for line in diagram.body if not line.startswith(_SHEET)]
         defaults["overlap"] = "false"  # most engines would take the boxes for points
     if format == "pdf":
         defaults["margin"] = "0"  # in place of half an inch of white, also around a dark picture
@@ -128,8 +131,4 @@ def _source_for(format: str, diagram: Diagram, dpi: float | None) -> str:
 
 def _sharp_dpi(diagram: Diagram) -> float:
     """Enough that the picture need not be enlarged to fill a slide."""
-    sheet = _SHEET.search(diagram.source)
-    if sheet is None:
-        return _LEAST_DPI
-    size = 2 * float(sheet["x"]), 2 * float(sheet["y"])
-    return max(dpi_to_fill(SLIDE, size), _LEAST_DPI)
+    return max(dpi_to_fill(SLIDE, diagram.shown.size) if diagram.shown else 0, _LEAST_DPI)

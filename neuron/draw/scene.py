@@ -2,134 +2,187 @@
 
 from __future__ import annotations
 
-from neuron.draw.captions import Ids, steps_of
+import math
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+
+from neuron.draw.captions import gradient_key, steps_of, stored_step
 from neuron.draw.layout.columns import Part
 from neuron.draw.layout.routes import Layout
-from neuron.draw.measure import height_of, width_of
+from neuron.draw.measure import box, text, wrapped
 from neuron.draw.options import Options
-from neuron.draw.picture import Edge, Ink, Line, Look, Node, Picture, Point, Step, Stroke
+from neuron.draw.picture import Edge, Ink, Line, Look, Node, Picture, Step, Stroke, straight
 from neuron.engine.reals import as_float
-from neuron.explain.boxes import Box
-from neuron.explain.outline import Outline
+from neuron.explain.outline import Box, Outline
 from neuron.explain.rows import SHARED
 from neuron.formula.notation import Notation
 
-PADDING = 16, 10  # around a box's text, in points: across and down
 _PANEL_MARGIN = 4
-_MOST_SUMS, _MOST_TERMS, _MOST_ROW_DATA = 3, 8, 3
+_MOST_SUMS, _MOST_TERMS = 3, 8
+_NARROWEST_DATA, _MOST_DATA_LINES = 130, 2
+_BESIDE, _ARROW, _TEXT_GAP = 8, 22, 2  # points between the nodes around a box, and from them to it
+_MOST_ABOVE = 3
 _REST = "rest"
 
 
+class Style(NamedTuple):
+    """One way to fit an outline on a slide."""
+
+    factors: bool = True  # whether an arrow has its local derivative
+    is_terse: bool = False  # whether a gradient is a bare number, and a formula wraps early
+    copies: bool = True  # whether a weight with many uses stands beside each
+    is_snug: bool = False  # whether one with a single use does too
+    stagger: int = 1  # how many columns the inputs of one column are spread over
+    wires: float = 0  # how many may go round from the end of one row to the start of the next
+
+
 class Scene:
-    """A style fills in a node and its room for each box, and then calls `lay_out`."""
+    """A style adds a node for each box, and then calls `lay_out`."""
 
     def __init__(self, outline: Outline, options: Options, digits: int) -> None:
         self.outline, self.options = outline, options
-        self.notation, self.ids = Notation(digits=options.digits or digits), Ids(outline)
-        self.picture = Picture(write_steps=self._steps, notes=self._notes(), outline=outline)
+        self.notation = Notation(digits=options.digits or digits)
+        self.picture = Picture(write_steps=self._steps, outline=outline)
         self.parts: dict[str, Part] = {}
-        self.labels: dict[str, Part] = {}
         self.ordered: set[str] = set()
-        for box in outline.boxes:
-            for link in box.links:
-                ends = self.ids.of[link.source], self.ids.of[box]
-                self.picture.edges.append(Edge(self.ids.of[link], *ends))
+        self.copied: Collection[Box] = ()
+        self._attached: list[tuple[Node, Node, float]] = []  # and how far its arrow bends inward
 
     def _steps(self) -> list[Step]:
-        stored = self.outline.boxes if self.options.is_stored else []
-        lines = {box: f"{self.slope_name(box)} = {self.gradient(box)}" for box in stored}
-        return steps_of(self.outline, self.notation, lines)
+        stored = [
+            e for e in reversed(self.outline.boxes) if self.options.is_stored and self.slope(e)
+        ]
+        extra = [stored_step(e.name, self.gradient(e), {e.id}) for e in stored]
+        return steps_of(self.outline, self.notation) + extra
 
     def number(self, value: float) -> str:
         return self.notation.number(value).text
 
     def gradient(self, box: Box) -> str:
-        return self.number(
-            as_float(box.node.grad or 0.0) if self.options.is_stored else box.gradient
-        )
+        stored = self.outline.named.in_source(box.node).grad
+        return self.number(as_float((stored if self.options.is_stored else box.gradient) or 0.0))
 
-    def slope_name(self, box: Box) -> str:
+    def slope(self, box: Box) -> str:
+        """What the gradient of a box is called, or "" if it shows none."""
         if self.options.is_stored:  # which may well not be the derivative
-            return f"{box.name}.grad"
-        return self.notation.partial(self.outline.output.name, box.name).text
+            return f"{box.name}.grad" * self.outline.on_a_path[box.node]
+        name = self.notation.partial(self.outline.output.name, box.name).text
+        return "" if box.gradient is None else name
 
-    def add(self, node: Node, part: Part | None = None) -> None:
+    def look(self, box: Box) -> Look:
+        if box.node.op is None:
+            return Look.INPUT if self.outline.on_a_path[box.node] else Look.STEP
+        return Look.RESULT if box is self.outline.output else Look.STEP
+
+    def add(self, of: Box, node: Node, beside: Sequence[Node] = (), wire: float = 0.0) -> None:
+        """With its arrows, the nodes `beside` it, and below it the data that it reads."""
+        pairs = [f"{name} = {self.number(each)}" for name, each in of.data.items()]
+        lines = wrapped(", ".join(pairs), max(node.width, _NARROWEST_DATA), most=_MOST_DATA_LINES)
+        data = [text(f"data of {node.id}", [Line(each, Ink.MUTED) for each in lines])]
+        half = len(beside) if len(beside) <= _MOST_ABOVE else math.ceil(len(beside) / 2)
+        rows = (-1, beside[:half]), (1, beside[half:]), (1, data * bool(pairs))
+        reach = {-1: node.height / 2, 1: node.height / 2}
+        for side, row in rows:  # each place is from the middle of the node, for now
+            left, start = -_width_of(row) / 2, reach[side]
+            for each in row:
+                gap = _ARROW if each.look is Look.INPUT else _TEXT_GAP
+                each.x, each.y = left + each.width / 2, side * (start + gap + each.height / 2)
+                left, reach[side] = (
+                    left + each.width + _BESIDE,
+                    max(reach[side], start + gap + each.height),
+                )
+                self._attached.append((node, each, min(node.width / _width_of(row), 1)))
+        width = max(node.width, *(_width_of(row) for _, row in rows))
+        self.parts[node.id] = Part(width, reach[-1] + reach[1], wire, (reach[1] - reach[-1]) / 2)
         self.picture.nodes.append(node)
-        self.parts[node.id] = part or Part(node.width, node.height)
+        links = [link for link in of.links if link.source not in self.copied]
+        self.picture.edges += [Edge(link.id, link.source.id, node.id) for link in links]
 
-    def lay_out(self, room: Point, stagger: bool) -> Layout:
+    def lay_out(self, style: Style, labels: dict[str, Part]) -> Layout:
         if self.outline.left_out:
             self._add_the_rest()
-        layout = Layout(self.picture, self.parts, self.labels, self.ordered, room, stagger)
+        layout = Layout(self.picture, self.parts, labels, self.ordered, style.stagger, style.wires)
         if self.outline.detail == "folded":
             self._add_panels(layout)
+        for node, other, squeeze in self._attached:
+            side = math.copysign(0.5, other.y)
+            end = node.x + other.x * squeeze, node.y + side * node.height
+            self.picture.add(other, node.x + other.x, node.y + other.y)
+            if other.look is Look.INPUT:
+                start, id = (
+                    (other.x, other.y - side * other.height),
+                    other.id.removesuffix(" start"),
+                )
+                self.picture.edges.append(
+                    Edge(id, other.id, node.id, [start, *straight(start, end)])
+                )
+        self.picture.notes = self._notes()
         return layout
 
     def _add_the_rest(self) -> None:
         """One faint box stands between the far inputs and the steps that are shown."""
-        outline, ids = self.outline, self.ids
-        lines = [Line(f"{outline.left_out:,} more", Ink.MUTED), Line("operations", Ink.MUTED)]
-        self.add(Node(_REST, lines, Look.FAINT, *box_size(lines)))
-        leaves = [box for box in outline.boxes if box.node.op is None]
-        feeding = [box for box in leaves if box.elsewhere is not None or not outline.uses_of(box)]
-        ends = [(ids.of[box], _REST) for box in feeding]
-        ends += [(_REST, ids.of[box]) for box in outline.boxes if box.is_cut or box.hidden_inputs]
+        boxes = [each for each in self.outline.boxes if each not in self.copied]
+        words = f"{self.outline.left_out:,} more", "operations"
+        rest = self.picture.add(box(_REST, [Line(each, Ink.MUTED) for each in words], Look.FAINT))
+        leaves = [each for each in boxes if each.node.op is None]
+        used = {edge.tail for edge in self.picture.edges}
+        ends = [(e.id, _REST) for e in leaves if e.elsewhere is not None or e.id not in used]
+        ends += [(_REST, each.id) for each in boxes if each.is_cut or each.hidden_inputs]
         self.picture.edges += [Edge(f"{a} to {b}", a, b, stroke=Stroke.FAINT) for a, b in ends]
-        in_order = [*(ids.of[box] for box in leaves), _REST]
-        self.parts = {id: self.parts[id] for id in [*in_order, *self.parts]}
+        self.parts[_REST] = Part(rest.width, rest.height)
+        in_order = [*(each.id for each in leaves), _REST, *self.parts]
+        self.parts = {id: self.parts[id] for id in in_order}
 
     def _add_panels(self, layout: Layout) -> None:
         """Behind the row that stands for all: one for each band, or else one for each box."""
-        row = {self.ids.of[box] for box in self.outline.boxes if box.lane != SHARED}
+        row = {each.id for each in self.outline.boxes if each.lane != SHARED}
         nodes = [node for node in self.picture.nodes if node.id in self.parts]
-        for band in range(len(layout.bands)):
-            members = [node for node in nodes if node.id in row and layout.band_of(node.id) == band]
-            if not members:
-                continue
-            panel = self._panel(members)
-            is_clear = not any(_overlap(panel, node) for node in nodes if node.id not in row)
-            self.picture.nodes += [panel] if is_clear else [self._panel([each]) for each in members]
+        for band in layout.bands:
+            if members := [e for e in nodes if e.id in row and layout.band_of(e.id) is band]:
+                panel = self._panel(members)
+                is_clear = not any(_overlap(panel, node) for node in nodes if node.id not in row)
+                self.picture.nodes += [panel] if is_clear else [self._panel([e]) for e in members]
 
     def _panel(self, nodes: list[Node]) -> Node:
-        left = min(node.x - node.width / 2 for node in nodes) - _PANEL_MARGIN
-        right = max(node.x + node.width / 2 for node in nodes) + _PANEL_MARGIN
-        top = min(node.y - self.parts[node.id].height / 2 for node in nodes) - _PANEL_MARGIN
-        bottom = max(node.y + self.parts[node.id].height / 2 for node in nodes) + _PANEL_MARGIN
+        spots = [(node.x, node.y + self.parts[node.id].drop, self.parts[node.id]) for node in nodes]
+        left = min(x - part.width / 2 for x, _, part in spots) - _PANEL_MARGIN
+        right = max(x + part.width / 2 for x, _, part in spots) + _PANEL_MARGIN
+        top = min(y - part.height / 2 for _, y, part in spots) - _PANEL_MARGIN
+        bottom = max(y + part.height / 2 for _, y, part in spots) + _PANEL_MARGIN
         size, middle = (right - left, bottom - top), ((left + right) / 2, (top + bottom) / 2)
         return Node(f"panel of {nodes[0].id}", [], Look.PANEL, *size, *middle)
 
     def _notes(self) -> list[Line]:
         outline = self.outline
-        leaves = [box for box in outline.boxes if box.node.op is None and outline.backward]
-        summed = [leaf for leaf in leaves if 1 < len(outline.shares(leaf)) <= _MOST_TERMS]
+        leaves = [each for each in outline.boxes if each.node.op is None]
+        summed = [leaf for leaf in leaves if 1 < len(leaf.shares) <= _MOST_TERMS]
         if len(summed) > _MOST_SUMS or self.options.has_captions:  # a caption gives each sum
             summed = []
-        notes = [self._sum_of_paths(leaf) for leaf in summed]
-        if outline.detail == "folded":
-            data = [f"{name} = {self.number(value)}" for name, value in outline.row_data.items()]
-            data[_MOST_ROW_DATA:] = ["…"] if len(data) > _MOST_ROW_DATA else []
-            shown = ", ".join([f"shown on grey: row {outline.lanes[0] + 1}", *data])
-            notes += Line(f"× {outline.row_count:,} rows like this one"), Line(shown, Ink.MUTED)
+        summed = [leaf for leaf in leaves if leaf in summed or leaf in self.split]
+        notes = [self._sum_of_paths(leaf) for leaf in summed if leaf.gradient is not None]
+        if outline.rows and outline.detail == "folded":
+            shown = Line(f"shown on grey: row {outline.named.example + 1}", Ink.MUTED)
+            notes += Line(f"× {outline.rows.size:,} rows like this one"), shown
         if outline.leaves_left_out:
             notes.append(Line(f"{outline.leaves_left_out:,} more inputs are not shown", Ink.MUTED))
         return notes
 
+    @property
+    def split(self) -> list[Box]:
+        """The leaves whose whole gradient stands in no box."""
+        return [e for e in self.copied if len(e.uses) != 1 or e.elsewhere is not None]
+
     def _sum_of_paths(self, leaf: Box) -> Line:
-        terms = self.notation.total(self.outline.shares(leaf)).text
+        terms = self.notation.brief(_MOST_TERMS).total(leaf.shares).text
         if leaf.elsewhere is not None:  # then the last term is for all that is not drawn
             terms += f" ({self.outline.rest})"
-        words = f"{self.slope_name(leaf)} = {terms} = {self.gradient(leaf)}"
-        return Line(words, Ink.GRADIENT, self.ids.gradient(leaf))
+        words = f"{self.slope(leaf)} = {terms} = {self.gradient(leaf)}"
+        blank = f"{self.slope(leaf)} = ?" if leaf in self.copied else ""
+        return Line(words, Ink.GRADIENT, gradient_key(leaf.name), blank)
 
 
-def box_size(lines: list[Line]) -> Point:
-    return width_of(lines) + PADDING[0], height_of(lines) + PADDING[1]
-
-
-def look_of(box: Box, outline: Outline) -> Look:
-    if box.node.op is None:
-        return Look.INPUT
-    return Look.RESULT if box is outline.output else Look.STEP
+def _width_of(row: Sequence[Node]) -> float:
+    return sum(node.width + _BESIDE for node in row) - _BESIDE
 
 
 def _overlap(a: Node, b: Node) -> bool:

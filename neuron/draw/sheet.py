@@ -2,22 +2,28 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+import math
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from statistics import median
 from typing import NamedTuple
 
-from neuron.draw.measure import corners_of, height_of, width_of, wrapped
+from neuron.draw.measure import corners_of, height_of, text, width_of, wrapped
 from neuron.draw.options import Options
-from neuron.draw.picture import FONT_SIZE, Edge, Ink, Line, Look, Node, Picture, Point
+from neuron.draw.picture import FONT_SIZE, Edge, Ink, Line, Look, Node, Picture, Point, Stroke
+from neuron.draw.themes import THEMES, Theme
 
 SLIDE = 1920, 1080  # pixels
 READABLE = 24  # pixels: the size of text that the back row can read
+# In points, where text is just readable. A little is kept for margins, notes and the legend.
+ROOM = SLIDE[0] * FONT_SIZE / READABLE - 40, SLIDE[1] * FONT_SIZE / READABLE - 100
 
 _MARGIN, _GAP, _BETWEEN_KEYS = 10, 10, 26  # points
 _TITLE_SIZE, _CAPTION_SIZE = 26, 18
 _LEAST_TEXT_WIDTH = 760  # a narrow picture does not squeeze its captions further
-_MOST_CAPTION_LINES = 3
+_CAPTION_LINES = 3
+_LIT = 3.2  # a border or an edge, in points
+_ROUNDING = 1.01  # for what a renderer rounds
 
 
 class View(NamedTuple):
@@ -26,9 +32,28 @@ class View(NamedTuple):
     size: Point
     nodes: list[Node]
     edges: list[Edge]
-    lit: frozenset[str]
+    theme: Theme
+    is_transparent: bool
+    lit: set[str]
     is_backward: bool
-    caption: str
+
+    def paint(self, node: Node) -> tuple[str, str, float]:
+        """Its fill, and the colour and thickness of its border."""
+        fill, border = self.theme.boxes[node.look]
+        if node.id not in self.lit:
+            return fill, border, node.thickness
+        if node.look is not Look.INPUT:
+            fill = self.theme.lit_backward if self.is_backward else self.theme.lit_forward
+        return fill, self._accent, _LIT
+
+    def stroke(self, edge: Edge) -> tuple[str, float]:
+        if edge.id in self.lit:
+            return self._accent, max(edge.thickness, _LIT)
+        return self.theme.strokes[edge.stroke], edge.thickness
+
+    @property
+    def _accent(self) -> str:
+        return self.theme.inks[Ink.GRADIENT if self.is_backward else Ink.VALUE]
 
 
 class Sheet:
@@ -37,7 +62,8 @@ class Sheet:
     def __init__(self, picture: Picture, options: Options) -> None:
         self.picture, self.options = picture, options
         (left, top), (right, bottom) = corners_of(picture)
-        self._middle, self._room = (left + right) / 2, max(right - left, _LEAST_TEXT_WIDTH)
+        across = (bottom - top) * SLIDE[0] / SLIDE[1] * options.has_captions
+        self._middle, self._room = (left + right) / 2, max(right - left, across, _LEAST_TEXT_WIDTH)
         self._extras: list[Node] = []
 
         notes = [part for note in picture.notes for part in self._wrap(note, FONT_SIZE)]
@@ -45,15 +71,19 @@ class Sheet:
         title = self._wrap(Line(options.title), _TITLE_SIZE) if options.title else []
         self._stack("title", title, _TITLE_SIZE, top, direction=-1)
         if options.has_captions:
-            bottom = self._keep_room_for_captions(bottom)
+            bottom = self._stack("caption", [Line("")] * _CAPTION_LINES, _CAPTION_SIZE, bottom, 1)
+            self._extras[-1].width = self._room
         if options.legend:
             self._add_legend(bottom)
 
         self._parts: list[Node | Edge] = [*picture.nodes, *self._extras, *picture.edges]
         whole = replace(picture, nodes=picture.nodes + self._extras)
         (left, top), (right, bottom) = corners_of(whole)
-        self._origin = left - _MARGIN, top - _MARGIN
         self.size = right - left + 2 * _MARGIN, bottom - top + 2 * _MARGIN
+        if options.has_captions:  # then it is a slide
+            unit = math.ceil(max(self.size[0] / 16, self.size[1] / 9))
+            self.size = 16 * unit, 9 * unit
+        self._origin = (left + right - self.size[0]) / 2, (top + bottom - self.size[1]) / 2
 
     @property
     def text_on_a_slide(self) -> float:
@@ -71,11 +101,10 @@ class Sheet:
         """Put lines above (−1) or below (1) the `edge` of what there is. Return the new edge."""
         if not lines:
             return edge
-        width, height = width_of(lines, font_size), height_of(lines, font_size)
-        y = edge + direction * (_GAP + height / 2)
-        node = Node(id, lines, Look.TEXT, width, height, self._middle, y, font_size=font_size)
+        node = text(id, lines, font_size)
+        node.x, node.y = self._middle, edge + direction * (_GAP + node.height / 2)
         self._extras.append(node)
-        return edge + direction * (_GAP + height)
+        return edge + direction * (_GAP + node.height)
 
     def caption(self, index: int) -> str:
         step = self.picture.steps[index]
@@ -83,16 +112,8 @@ class Sheet:
 
     def _caption_lines(self, index: int) -> list[Line]:
         ink = Ink.GRADIENT if self.picture.steps[index].is_backward else Ink.PLAIN
-        lines = self._wrap(Line(self.caption(index), ink), _CAPTION_SIZE)
-        if len(lines) > _MOST_CAPTION_LINES:  # the start and the result matter most
-            lines[1:-1] = [Line("…", ink)]
-        return lines
-
-    def _keep_room_for_captions(self, edge: float) -> float:
-        captions = [self._caption_lines(index) for index in range(len(self.picture.steps))]
-        edge = self._stack("caption", max(captions, key=len), _CAPTION_SIZE, edge, direction=1)
-        self._extras[-1].width = max(width_of(lines, _CAPTION_SIZE) for lines in captions)
-        return edge
+        lines = wrapped(self.caption(index), self._room, _CAPTION_SIZE, most=_CAPTION_LINES)
+        return [Line(words, ink) for words in lines]
 
     def _add_legend(self, edge: float) -> None:
         """The keys side by side, on as few rows as hold them."""
@@ -128,33 +149,44 @@ class Sheet:
         return words
 
     def view(self, index: int | None = None) -> View:
-        words = self.reader(index)
+        """On a step back, the arrows that are lit point backward."""
+        words, step = self.reader(index), None if index is None else self.picture.steps[index]
+        lit, is_backward = (step.lit, step.is_backward) if step else (set(), False)
 
         def seen(lines: list[Line]) -> list[Line]:
             return [Line(words(line), line.ink) for line in lines]
 
-        nodes = []
+        nodes, edges = [], []
         for node in self.picture.nodes + self._extras:
-            is_caption = node.id == "caption" and index is not None
+            is_caption = step and node.id == "caption"
             lines = self._caption_lines(index or 0) if is_caption else seen(node.lines)
             x, y = self._moved((node.x, node.y))
             nodes.append(replace(node, lines=lines, x=x, y=y))
-        edges = [
-            replace(
-                edge,
-                lines=seen(edge.lines),
-                lines_at=self._moved(edge.lines_at),
-                path=[self._moved(point) for point in edge.path],
+        for edge in self.picture.edges:
+            path = [self._moved(point) for point in edge.path]
+            edge = replace(
+                edge, lines=seen(edge.lines), lines_at=self._moved(edge.lines_at), path=path
             )
-            for edge in self.picture.edges
-        ]
-        if index is None:
-            return View(self.size, nodes, edges, frozenset(), False, "")
-        step = self.picture.steps[index]
-        return View(self.size, nodes, edges, step.lit, step.is_backward, self.caption(index))
+            if is_backward and edge.id in lit and edge.stroke is not Stroke.BACKWARD:
+                edge = replace(
+                    edge, tail=edge.head, head=edge.tail, path=path[::-1], has_arrow=True
+                )
+            edges.append(edge)
+        theme = THEMES[self.options.theme]
+        return View(self.size, nodes, edges, theme, self.options.transparent, lit, is_backward)
 
     def _moved(self, point: Point) -> Point:
         return point[0] - self._origin[0], point[1] - self._origin[1]
+
+
+def first_readable(pictures: Iterable[Picture], options: Options) -> Picture:
+    """Of pictures of the same thing. If none is readable, the one with the largest text."""
+    sizes = []
+    for picture in pictures:
+        sizes.append((Sheet(picture, options).text_on_a_slide, picture))
+        if sizes[-1][0] >= READABLE * _ROUNDING:
+            return picture
+    return max(sizes, key=lambda pair: pair[0])[1]
 
 
 def _row_width(keys: list[Line]) -> float:

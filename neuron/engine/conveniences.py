@@ -59,7 +59,7 @@ class Functions:
 class NumberLike(Functions):
     """It has no `__float__`: with one, `math.exp(value)` would silently drop the gradient."""
 
-    __slots__ = ("_number", "grad", "inputs", "label", "numbers", "op", "serial")
+    __slots__ = ("__weakref__", "_number", "grad", "inputs", "label", "numbers", "op", "serial")
     grad: float
     label: str
     op: Record | None
@@ -118,6 +118,13 @@ class Datum(Functions, float):  # type: ignore[misc]
     __add__, __sub__, __mul__ = _operator("add"), _operator("sub"), _operator("mul")
     __truediv__, __pow__, __neg__ = _operator("div"), _operator("pow"), _method("neg")
     data = property(float)
+
+    def __init__(self, number: float) -> None:
+        self._number = float(number)
+
+    def __float__(self) -> float:
+        """The very number that it was made from, by which a picture knows it for data."""
+        return self._number
 
     def __array_ufunc__(self, ufunc: object, kind: str, *inputs: object, **more: object) -> object:
         """Keep the methods on the result of `np.sin(x)`."""

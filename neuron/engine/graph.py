@@ -7,12 +7,15 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from math import isfinite
 from typing import Any, NamedTuple, TypeVar
+from weakref import WeakKeyDictionary
 
 from neuron.engine.core import Op, Value, add, gradients, sub, walk
 from neuron.engine.faults import Cuts, direct_form, mended, remembered
 from neuron.engine.reals import finite
 
 T = TypeVar("T")
+# For a model's cost, the plain numbers in its graph that are data, by the name of their column.
+DATA: WeakKeyDictionary[Value, list[tuple[str, Sequence[float]]]] = WeakKeyDictionary()
 
 
 def fold(
@@ -102,7 +105,9 @@ class Graph:
         known: dict[tuple[object, ...], int] = {}
 
         def shape(node: Value, op: Op, inputs: list[int | float]) -> int:
-            look = op.text if op.array else op  # a user may have two that print alike
+            look = (
+                op if op.arity and not op.array else op.text
+            )  # a user may have two that print alike
             key = look, *[0 if isinstance(each, float) else each for each in inputs]
             return known.setdefault(key, len(known) + 1)
 

@@ -6,33 +6,33 @@ import html
 from itertools import groupby
 
 from neuron.engine import Value
-from neuron.explain.outline import Outline
-from neuron.explain.steps import TITLES, Writer
-from neuron.explain.typesetting import PREAMBLE, for_a_notebook, for_a_page, lines_of
+from neuron.engine.graph import Graph
+from neuron.explain.naming import NamedGraph
+from neuron.explain.outline import Leaves, Outline
+from neuron.explain.steps import Step, Writer
+from neuron.explain.typesetting import TITLES, as_document, for_a_notebook, for_a_page
 from neuron.formula.latex import Latex
-from neuron.formula.notation import Notation
 from neuron.text import DIGITS, as_markdown, checked_digits
 
-ROOM_ON_A_PAGE = 60  # boxes
 
-
-def explain(output: Value, *, detail: str = "auto", digits: int = DIGITS) -> Explanation:
+def explain(
+    output: Value, *, detail: str = "auto", wrt: Leaves = None, digits: int = DIGITS
+) -> Explanation:
     """How `output` and its gradients are worked out, step by step. No `.grad` is changed.
 
-    Numbers have `digits` significant digits.
+    With `wrt`, it goes back only along the paths to those leaves. Numbers have `digits`
+    significant digits.
     """
     digits = checked_digits(digits)
-    return Explanation(Outline(output, detail, room=ROOM_ON_A_PAGE), digits)
+    return Explanation(Outline(NamedGraph(Graph(output)), detail, wrt=wrt), digits)
 
 
 def _notes(outline: Outline) -> list[str]:
     """What a reader must know about all that has no step."""
     notes = []
-    if outline.detail == "folded":
-        rows, shown = outline.row_count, outline.lanes[0] + 1
+    if outline.rows and outline.detail == "folded":
+        rows, shown = outline.rows.size, outline.named.example + 1
         notes.append(f"All {rows:,} rows are worked out alike. Row {shown} is shown.")
-    if outline.hides_a_shift:
-        notes.append("Softmax subtracts the largest logit first, which changes no result.")
     if outline.left_out:
         notes.append(f"Operations left out, far from the output: {outline.left_out:,}.")
     if outline.leaves_left_out:
@@ -43,7 +43,7 @@ def _notes(outline: Outline) -> list[str]:
 class Explanation:
     def __init__(self, outline: Outline, digits: int = DIGITS) -> None:
         self._outline, self._digits = outline, digits
-        self.steps = list(Writer(outline, Notation, digits).steps())
+        self.steps = list(Writer(outline, digits).steps())
         self.notes = _notes(outline)
 
     def _sections(self) -> list[tuple[str, list[str]]]:
@@ -73,15 +73,13 @@ class Explanation:
     def latex(self, document: bool = True) -> str:
         """A whole document, or else only its body, which needs the package amsmath.
 
-        With graphicx too, which Beamer loads, a short one shrinks to fit its slide.
+        In a Beamer frame, the body runs over as many slides as it takes.
         """
-        body = for_a_page(self.notes, self._lines())
-        if not document:
-            return body + "\n"
-        return "\n".join([PREAMBLE, r"\begin{document}", body, r"\end{document}", ""])
+        body = for_a_page(self.notes, self.steps, self._typeset())
+        return as_document(body) if document else body + "\n"
 
     def _repr_latex_(self) -> str:
-        return for_a_notebook(self.notes, self._lines())
+        return for_a_notebook(self.notes, self.steps, self._typeset())
 
-    def _lines(self) -> list[str]:
-        return lines_of(self.steps, list(Writer(self._outline, Latex, self._digits).steps()))
+    def _typeset(self) -> list[Step]:
+        return list(Writer(self._outline, self._digits, Latex).steps())

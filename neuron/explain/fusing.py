@@ -1,53 +1,56 @@
-"""Which operations share a box, at one level of detail."""
+"""Which nodes get a box at each level of detail, and which operations share it."""
 
 from __future__ import annotations
 
+from collections.abc import Callable, Collection, Iterator
 from functools import cached_property
+from itertools import islice
 from typing import NamedTuple
 
-from neuron.engine.core import Op, Value, add, div, mul, neg, sub
-from neuron.engine.functions import pos
-from neuron.engine.graph import Graph, sources
-from neuron.engine.many import weighted_sum
-from neuron.explain.plumbing import is_shift, is_shifted, is_start_of_sum
-from neuron.explain.rows import SHARED, Rows, owners
+from neuron.engine.core import Value, add, div, mul, neg, power, sub
+from neuron.engine.functions import absolute, pos
+from neuron.engine.graph import sources, values_among
+from neuron.explain.naming import MOST_LANES, NamedGraph
+from neuron.explain.rows import ADDITIONS, SHARED
 
-ADDITIONS = add, weighted_sum
-_DEEPEST = 4  # operations inside one another in a box. A sum of any length counts as none.
-_ROWS_TO_CHOOSE_FROM = 6
+DETAILS = ("auto", "full", "named", "rows", "folded", "top")
+MOST_OPERATIONS = 300  # when all are asked for; no one can read more
+_PLAINEST_ROW = 4  # operations: a sum of terms as short as w·x is not worth a lane for each
+_LONGEST_STEP = 20  # operations, on average: longer named steps hide too much
+
+
+def levels_of(named: NamedGraph) -> list[str]:
+    """The details that suit a graph, the finest first."""
+    graph, rows = named.graph, named.rows
+    steps = sum(bool(node.label) for node in graph.inner[1:])
+    by_name = ["named"] if steps and graph.size <= _LONGEST_STEP * (steps + 1) else []
+    if not rows or (named.is_small and graph.size <= _PLAINEST_ROW * rows.size):
+        return ["full", *by_name, "top"]
+    if rows.size > MOST_LANES:
+        return ["folded"]
+    return [*by_name, "rows"] + ["folded"] * (not named.is_small)
 
 
 class Recipe(NamedTuple):
     """What goes into one box."""
 
-    operations: list[Value]  # each before its inputs
+    operations: list[Value]
     inputs: list[Value]  # the nodes that it reads, from left to right
 
 
 class Fusion:
-    """`detail` is "full", "top", "rows" or "folded". Of `rows`, those in `lanes` get boxes.
+    """Of `rows`, those in `lanes` get boxes. With `wrt`, the other leaves are data."""
 
-    With `all_leaves`, even a row's numbers get boxes. The leaves in `data` never do.
-    """
-
-    def __init__(
-        self, graph: Graph, detail: str, rows: Rows | None, all_leaves: bool, data: frozenset[Value]
-    ) -> None:
-        self.graph, self.detail, self.rows, self._all_leaves = graph, detail, rows, all_leaves
-        self._data = data
-        self._owner = owners(graph, rows.terms) if rows else {}
-        self.lanes = self._choose_lanes(rows) if rows else []
+    def __init__(self, named: NamedGraph, detail: str, wrt: Collection[Value] | None) -> None:
+        self.named, self.graph, self.detail, self.wrt = named, named.graph, detail, wrt
+        self.rows = named.rows if detail in ("rows", "folded") else None
+        self.lanes: list[int] = []
+        if self.rows:
+            self.lanes = [*range(self.rows.size)] if detail == "rows" else [named.example]
         self._recipes: dict[Value, Recipe] = {}
 
-    def _choose_lanes(self, rows: Rows) -> list[int]:
-        if self.detail == "rows":
-            return list(range(rows.size))
-        # A row with no error would have nothing to show.
-        costs = [abs(self.graph.numbers[term]) for term in rows.terms[:_ROWS_TO_CHOOSE_FROM]]
-        return [costs.index(max(costs))]
-
     def lane(self, node: Value) -> int:
-        return self._owner.get(node, SHARED)
+        return self.named.row_of(node) if self.rows else SHARED
 
     @cached_property
     def in_view(self) -> list[Value]:
@@ -55,78 +58,89 @@ class Fusion:
         lanes = {SHARED, *self.lanes}
         return [node for node in self.graph.nodes if self.lane(node) in lanes]
 
+    @cached_property
+    def leaves(self) -> list[Value]:
+        return [node for node in self.in_view if node.op is None and not self.is_data(node)]
+
+    def is_data(self, node: Value) -> bool:
+        """Whether it is a leaf that needs no box, since it only stands in formulas."""
+        if node.op or self.detail == "full":
+            return False
+        if self.wrt is not None:
+            return node not in self.wrt
+        if node.label or self.named.is_small or not self.rows:
+            return False
+        return self.lane(node) != SHARED or (node in self._beside_the_rows and not node.data)
+
+    @cached_property
+    def _beside_the_rows(self) -> set[Value]:
+        """Such as `total = Value(0)`, before a loop over the rows."""
+        others = values_among(term for _, term in self.rows.others) if self.rows else []
+        return {each for each in others if self.graph.uses[each] == 1}
+
     def is_sum_of_rows(self, node: Value) -> bool:
         return self.rows is not None and node is self.rows.sums[0]
 
-    def is_number(self, node: Value) -> bool:
-        """Whether it is written into formulas as a plain or a named number, and has no box."""
-        if node.op is not None:
-            return self.detail != "full" and is_shift(node)
-        if node in self._data:
-            return True
-        if node.label or self._all_leaves or not self.rows:
-            return False
-        return self.lane(node) != SHARED or node in self._starting_zeros
-
-    @cached_property
-    def _starting_zeros(self) -> set[Value]:
-        """As in `total = Value(0)`, before a loop over the rows."""
-        others = [term for _, term in self.rows.others] if self.rows else []
-        leaves = [term for term in others if isinstance(term, Value) and term.op is None]
-        return {e for e in leaves if self.graph.numbers[e] == 0 and self.graph.uses[e] == 1}
-
-    def is_see_through(self, node: Value) -> bool:
-        """Whether it hands on its input with slope 1, and so is written out wherever it is used."""
-        if node.label or node is self.graph.root:
-            return False
-        return is_start_of_sum(node) or (self.detail != "full" and is_shifted(node))
+    def operands(self, node: Value) -> list[Value]:
+        if self.rows and self.is_sum_of_rows(node):
+            others = values_among(term for _, term in self.rows.others)
+            return [self.rows.terms[lane] for lane in self.lanes] + others
+        return sources(node)
 
     def recipe(self, head: Value) -> Recipe:
         if head not in self._recipes:
-            self._recipes[head] = self._gather(head)
+            operations, inputs = {head: None}, dict[Value, None]()
+            stack = [(each, head) for each in reversed(self.operands(head))]
+            while stack:
+                node, user = stack.pop()
+                if not self._joins(node, user):
+                    inputs[node] = None
+                elif node not in operations:
+                    operations[node] = None
+                    stack += [(each, node) for each in reversed(self.operands(node))]
+            self._recipes[head] = Recipe([*operations], [*inputs])
         return self._recipes[head]
 
-    def _gather(self, head: Value) -> Recipe:
-        operations, inputs = [head], []
-        stack: list[tuple[Value, Value | None, int]]  # a node, the user it may join, their depth
-        stack = [(each, head, 1) for each in reversed(self._operands(head))]
-        while stack:
-            node, user, depth = stack.pop()
-            if self.is_see_through(node):
-                user = user if self.graph.uses[node] == 1 else None
-            elif user is not None and depth <= _DEEPEST and self._belongs_with(node, user):
-                user, depth = node, (depth if node.op in (add, sub) else depth + 1)
-            else:
-                inputs.append(node)
-                continue
-            operations.append(node)
-            stack += [(each, user, depth) for each in reversed(self._operands(node))]
-        return Recipe(operations, list(dict.fromkeys(inputs)))
-
-    def _operands(self, node: Value) -> list[Value]:
-        operands: list[Value | float] = [*node.inputs]
-        if self.rows and self.is_sum_of_rows(node):
-            operands = [self.rows.terms[lane] for lane in self.lanes]
-            operands += [term for _, term in self.rows.others]
-        return [each for each in operands if isinstance(each, Value) and not self.is_number(each)]
-
-    def _belongs_with(self, node: Value, user: Value) -> bool:
-        """A box reads as one idea: a weighted sum, an error, or a function and its scale."""
-        if node.op is None or node.label or self.graph.uses[node] > 1:
+    def _joins(self, node: Value, user: Value) -> bool:
+        """A fused box reads as one idea: a weighted sum, an error, or a function and its scale."""
+        if node.op is None or node.label or self.detail == "full":
             return False
-        if self.lane(node) != self.lane(user):
-            return False
-        if is_start_of_sum(user):
+        if self.detail == "named":
             return True
-        if self.detail == "full":
+        if self.graph.uses[node] > 1 or self.lane(node) != self.lane(user):
             return False
         if self.is_sum_of_rows(node):
             return _only_scales(user)
         if user.op is sub and node is user.inputs[0] and self.lane(node) != SHARED:
             return False  # a row's prediction
-        if _is_part_of_sum(node.op, user.op):
+        if node.op in (power, absolute) and not any(each.op for each in sources(node)):
+            return True  # so that a penalty over many weights is one step
+        if user.op in (add, sub) and (node.op in (mul, div, sub) or _are_added(node, user)):
             return True
         return node.op is neg or (_only_scales(user) and node.op not in (*ADDITIONS, sub))
+
+    def steps(self, weight: Callable[[Value], float] = lambda node: 0.0) -> Iterator[Value]:
+        """Outward from the output. Of those equally far, a row's come first, then the weighty."""
+        root = self.graph.root
+        ring, seen = [root] if root.op else [], {root}
+        while ring:
+            yield from ring
+            inputs = dict.fromkeys(each for step in ring for each in self.recipe(step).inputs)
+            ring = [each for each in inputs if each.op and each not in seen]
+            ring.sort(key=lambda step: (self.lane(step) == SHARED, -weight(step)))
+            seen.update(ring)
+
+    def fits(self, room: int) -> bool:
+        """Whether there is room for every box."""
+        return len([*islice(self.steps(), room + 1)]) + len(self.leaves) <= room
+
+    def choose(self, room: int, weight: Callable[[Value], float]) -> list[Value]:
+        """At most `room` nodes. Where not all fit, the leaves take half of it, or what is left."""
+        steps = [*islice(self.steps(weight), room - min(len(self.leaves), room // 2))]
+        near = {each for step in steps for each in self.recipe(step).inputs}
+        # One that the user named matters, however far away it is.
+        leaves = sorted(self.leaves, key=lambda e: (not e.label, e not in near, -weight(e)))
+        return steps + leaves[: room - len(steps)]
 
 
 def _only_scales(node: Value) -> bool:
@@ -134,5 +148,5 @@ def _only_scales(node: Value) -> bool:
     return node.op in (neg, pos) or (node.op in (mul, div) and has_plain_number)
 
 
-def _is_part_of_sum(op: Op | None, user: Op | None) -> bool:
-    return (user in (add, sub) and op in (mul, div, sub)) or (user is add and op in ADDITIONS)
+def _are_added(node: Value, user: Value) -> bool:
+    return user.op is add and node.op in ADDITIONS

@@ -1,92 +1,179 @@
-"""A name for each thing in an outline, and never the same name for two."""
+"""A graph, named once: a node has the same name wherever it is shown, and no other node has it."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from functools import cached_property
 from itertools import chain, count
 
-from neuron.engine.core import Value, sub
-from neuron.explain.fusing import ADDITIONS, Fusion
-from neuron.explain.row_data import name_data
-from neuron.explain.rows import SHARED
-from neuron.formula.names import distinct_labels, spelling, subscripted
+from neuron.engine.core import Value, sub, walk
+from neuron.engine.graph import DATA, Graph
+from neuron.engine.reals import NumericalError
+from neuron.explain.rewriting import as_written, rewritten, without_noise
+from neuron.explain.rows import ADDITIONS, SHARED, find_rows, owners
+from neuron.formula.names import distinct_labels, reading_order, spelling, subscripted
 from neuron.formula.notation import SYMBOLS
 
-_FOR_THE_OUTPUT, _FOR_LEAVES, _FOR_STEPS_OF_A_ROW = "JLf", "abcdfghkmnpqrst", "uvqrthk"
+SMALL = 20  # operations: of such a graph, nothing is left out
+MOST_LANES = 6  # rows that are shown side by side
+_MOST_ROWS_NAMED = 150
+_FOR_THE_OUTPUT, _FOR_LEAVES = "JLf", "abcdfghkmnpqrst"
 
 
-class Names:
-    """The `shown` nodes have their labels, or else the usual letters. `of_data` is for a row."""
+class NamedGraph:
+    """`graph` is what a reader sees of `source`. The two have the same leaves.
 
-    def __init__(self, fusion: Fusion, shown: Sequence[Value]) -> None:
-        self._fusion = fusion
-        self._names = distinct_labels(fusion.graph, fusion.in_view)
-        self._taken = {spelling(name) for name in self._names.values()}
-        self._taken |= {spelling(node.label) for node in fusion.in_view if node.label}
-        self._numbered = (subscripted("u", index) for index in count(1))
-        self.of_data = {}
-        if fusion.rows and fusion.detail == "folded":
-            self.of_data = name_data(fusion.rows, fusion.lanes[0], self._taken)
-        self._taken.update(map(spelling, self.of_data.values()))
-        self._predictions = {node.inputs[0] for node in shown if _reads_a_prediction(node)}
-        for node in shown:
-            if node not in self._names:
-                self._names[node] = self._take(self._usual(node))
+    `labels` are distinct names for some nodes. `data` names some of the plain numbers, by
+    their `id`, which tells a feature that is 2 from the 2 of a square.
+    """
 
-    def of(self, node: Value) -> str:
-        """An input that has no box needs a name too, unless it is a bare number."""
-        if node not in self._names and node.op is not None:
-            self._names[node] = self._take([])
-        return self._names.get(node, "")
+    def __init__(
+        self,
+        source: Graph,
+        labels: Mapping[Value, str] | None = None,
+        data: Mapping[int, str] | None = None,
+    ) -> None:
+        self.source, self._labels, self._data = source, labels or {}, data
+        self.is_one_row = data is not None
+        self.exact, cleaned = source, {}  # the graph that the engine's gradients come from
+        with suppress(NumericalError):  # then the noise decides a result, and must be shown
+            exact, copies = rewritten(source, without_noise)
+            if not copies or exact.gradients:
+                self.exact, cleaned = exact, copies
+        self.graph, copies = rewritten(self.exact, as_written)
+        # A 0 + u has become its u, which must stand for itself.
+        self._exact = {c: node for node, c in copies.items() if c.serial == node.serial}
+        self._sources = {copy: node for node, copy in cleaned.items()}
 
-    def of_sum(self, terms: Sequence[Value]) -> str:
-        """Σℓ, for terms ℓ₁, ℓ₂ and so on, or for an ℓ that stands for all the rows."""
-        names = [SYMBOLS.whole(SYMBOLS.name(self.of(term))).text for term in terms]
-        stems = {name.rstrip("₀₁₂₃₄₅₆₇₈₉") for name in names} if len(names) > 1 else {*names}
-        if len(stems) > 1:
-            return " + ".join(names)
-        stem = stems.pop()
-        return self._take("Σ" + stem + "′" * primes for primes in count())
+        self.is_small = self.graph.size <= SMALL
+        self.rows = None if self.is_one_row else find_rows(self.graph)
+        self._owner = owners(self.graph, self.rows.terms) if self.rows else {}
+        costs = [abs(self.graph.numbers[e]) for e in self.rows.terms] if self.rows else [0.0]
+        self.example = costs.index(max(costs[:MOST_LANES]))  # a row with no error shows nothing
+        self._stems: dict[int, dict[Value, str]] = {}
 
-    def _take(self, wishes: Iterable[str]) -> str:
-        name = next(each for each in chain(wishes, self._numbered) if self._is_free(each))
-        self._taken.add(spelling(name))
+    def in_exact(self, node: Value) -> Value:
+        return self._exact.get(node, node)
+
+    def in_source(self, node: Value) -> Value:
+        return self._sources.get(self.in_exact(node), self.in_exact(node))
+
+    def row_of(self, node: Value) -> int:
+        return self._owner.get(node, SHARED)
+
+    def name(self, node: Value, is_folded: bool = False) -> str:
+        """A row's nodes have its number, as ŷ₂ has, unless that row stands for many."""
+        if given := self._labels.get(self.in_source(node)):
+            return given
+        if node in self._names:
+            return self._names[node]
+        assert self.rows is not None
+        row = self.row_of(node)
+        stem = self._stems_of(row)[node]
+        is_for_all = is_folded and self.rows.size > MOST_LANES
+        return self.unused(stem if is_for_all else subscripted(stem, row + 1))
+
+    def meanings(self) -> dict[str, Value | float]:
+        """What each name in a picture stands for in `source`, but for rows that are folded away."""
+        size, found = self.rows.size if self.rows else 0, dict[str, Value | float]()
+        rows = {SHARED, self.example, *range(size * (size <= _MOST_ROWS_NAMED))}
+        for node in self.graph.nodes:
+            if self.row_of(node) in rows:
+                found[self.name(node)] = self.in_source(node)
+            if size and self.row_of(node) == self.example:
+                found[self.name(node, is_folded=True)] = self.in_source(node)
+                data = [each for each in node.inputs if id(each) in self.data]
+                found |= {self.data[id(each)]: each for each in data}
+        return found
+
+    def unused(self, name: str) -> str:
+        while spelling(name) in self._taken:
+            name += "′"
         return name
 
-    def _is_free(self, name: str) -> bool:
-        return spelling(name) not in self._taken
+    @cached_property
+    def data(self) -> Mapping[int, str]:
+        """`cost` has said which numbers are the features and the targets."""
+        if self._data is not None:
+            return self._data
+        found: dict[int, str] = {}
+        for columns in [table for cost, table in [*DATA.items()] if cost in self.source.numbers]:
+            names = primed([*self._stems_of(self.example).values(), *(e for e, _ in columns)])
+            for name, (_, numbers) in zip(names[-len(columns) :], columns):
+                found |= dict.fromkeys(map(id, numbers), self.unused(name))
+        return found
 
-    def _usual(self, node: Value) -> Iterable[str]:
-        """The best first."""
-        fusion, lane = self._fusion, self._fusion.lane(node)
-        if node is fusion.graph.root:
-            return _FOR_THE_OUTPUT
-        if lane == SHARED:
-            return "" if node.op else _FOR_LEAVES
-        letters = self._role(node) + _FOR_STEPS_OF_A_ROW if node.op else _FOR_LEAVES
-        if fusion.detail == "rows":
-            return [subscripted(letter, lane + 1) for letter in letters if self._is_free(letter)]
-        return letters
+    @cached_property
+    def _taken(self) -> set[str]:
+        return {*map(spelling, self._names.values())}
 
-    def _role(self, node: Value) -> str:
-        """The usual letter for a row's loss, prediction, weighted sum or error."""
-        rows = self._fusion.rows
-        if rows and node is rows.terms[self._fusion.lane(node)]:
-            return "ℓ"
-        if node in self._predictions:
-            return "ŷ"
-        if node.op in ADDITIONS:
-            return "z"
-        return "e" if _is_error(node) else ""
+    @cached_property
+    def _names(self) -> dict[Value, str]:
+        """Of all the nodes but those that a row has to itself, under no label or a usual one."""
+        graph = self.graph
+        counts = Counter(node.label for node in graph.nodes)
+        nodes = [
+            node
+            for node in graph.derived(reading_order)
+            if self.row_of(node) == SHARED or (node.label and counts[node.label] == 1)
+        ]
+        names = distinct_labels(graph, [n for n in nodes if self.in_source(n) not in self._labels])
+        names |= self._labels
+        taken = {*map(spelling, chain(names.values(), counts))}
+        numbered = (subscripted("u", index) for index in count(1))
+        for node in graph.root, *nodes:
+            if node not in names and self.in_source(node) not in names:
+                wishes = _FOR_THE_OUTPUT if node is graph.root else "" if node.op else _FOR_LEAVES
+                names[node] = next(e for e in chain(wishes, numbered) if spelling(e) not in taken)
+                taken.add(spelling(names[node]))
+        return names
+
+    def _stems_of(self, row: int) -> dict[Value, str]:
+        """The labels, or else the usual letters, numbered where a row has several."""
+        if row not in self._stems:
+            assert self.rows is not None
+            term = self.rows.terms[row]
+            nodes = [node for node in walk(term) if self.row_of(node) == row]
+            predictions = {e.inputs[0] for e in nodes if _is_error(e) or str(e.op) == "log_loss"}
+            letters = {node: _letter(node, term, predictions) for node in nodes}
+            totals, seen = Counter(map(spelling, letters.values())), Counter[str]()
+            for node, letter in letters.items():
+                if totals[spelling(letter)] > 1:
+                    seen[spelling(letter)] += 1
+                    letters[node] = f"{letter}{'_' * letter[-1].isdigit()}{seen[spelling(letter)]}"
+            self._stems[row] = dict(zip(letters, primed(letters.values())))
+        return self._stems[row]
 
 
-def _reads_a_prediction(node: Value) -> bool:
-    return str(node.op) == "log_loss" or _is_error(node)
+def primed(names: Iterable[str]) -> list[str]:
+    """With a prime on each that an earlier one has taken."""
+    found: dict[str, str] = {}
+    for name in names:
+        while spelling(name) in found:
+            name += "′"
+        found[spelling(name)] = name
+    return [*found.values()]
+
+
+def _letter(node: Value, loss: Value, predictions: Iterable[object]) -> str:
+    if node.label:
+        return SYMBOLS.whole(SYMBOLS.name(node.label)).text
+    if node.op is None:
+        return "c"
+    if node is loss:
+        return "ℓ"
+    if node in predictions or node.op.name == "softmax":
+        return "ŷ"
+    if node.op in ADDITIONS:
+        return "z"
+    if _is_error(node):
+        return "e"
+    is_activation = [getattr(each, "op", None) in ADDITIONS for each in node.inputs] == [True]
+    return "h" if is_activation else "v"
 
 
 def _is_error(node: Value) -> bool:
     """Whether it is ŷ − y: a difference from a number or a leaf."""
-    if node.op is not sub:
-        return False
-    target = node.inputs[1]
-    return not isinstance(target, Value) or target.op is None
+    return node.op is sub and getattr(node.inputs[1], "op", None) is None

@@ -7,161 +7,317 @@ for is left out and counted. Nothing is invented, and nothing is dropped without
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
 
-from neuron.engine.core import Value, gradients
-from neuron.engine.faults import mended
-from neuron.engine.graph import Graph
-from neuron.explain.boxes import Box, Link
-from neuron.explain.choosing import choose
-from neuron.explain.copying import Copy
-from neuron.explain.levels import fusion_for, is_shown_whole
-from neuron.explain.naming import Names
-from neuron.explain.noise import Clean, total
-from neuron.explain.plumbing import is_shifted
+from neuron.engine.core import Value, add, gradients, sub
+from neuron.engine.graph import Graph, count_uses, fold
+from neuron.engine.reals import NumericalError
+from neuron.engine.records import Function
+from neuron.explain.fusing import DETAILS, MOST_OPERATIONS, Fusion, levels_of
+from neuron.explain.naming import NamedGraph
+from neuron.explain.rows import SHARED, Rows
 from neuron.formula.names import reading_order
-from neuron.text import natural_order
+from neuron.formula.notation import SYMBOLS, Notation
+from neuron.text import natural_order, printable
 
-ROOMS_ON_A_SLIDE = 16, 11, 7, 4  # boxes: a picture takes the most that are readable
+ROOM_ON_A_PAGE = 60  # boxes
+_LEAVES = 24
+_MOST_IN_A_TITLE = 5  # terms
+_NOISE = 1e-13  # as a share of the parts of a gradient that cancel
+
+Leaves = Value | Iterable[Any] | None  # one, or any nesting of lists and arrays
+
+
+@dataclass(eq=False, repr=False)
+class Box:
+    id: str
+    node: Value
+    name: str
+    value: float
+    lane: int  # the row that it belongs to, or SHARED
+    formula: Value | None = None  # a graph of its own, over stand-ins for its inputs
+    links: list[Link] = field(default_factory=list)  # from its inputs
+    data: dict[str, float] = field(default_factory=dict)  # the named numbers that it reads
+    hidden_inputs: int = 0  # for which there was no room
+    gradient: float | None = None  # if it lies on a path that is asked for
+    uses: list[Link] = field(default_factory=list)  # along which its gradient comes
+    elsewhere: float | None = None  # the part of its gradient that comes along no such link
+
+    @property
+    def is_cut(self) -> bool:
+        """Whether there was no room for its inputs."""
+        return self.node.op is not None and self.formula is None
+
+    @property
+    def shares(self) -> list[float]:
+        """The parts that add up to its gradient."""
+        rest = [] if self.elsewhere is None else [self.elsewhere]
+        return [link.share for link in self.uses] + rest
+
+    def title(self, notation: Notation) -> str:
+        """Its name and its formula, or the name alone where the formula would add nothing."""
+        name, notation = notation.name(self.name).text, notation.brief(_MOST_IN_A_TITLE)
+        if self.formula is None or notation.repeats(self.name, self.formula):
+            return name
+        return f"{name} = {notation.write(self.formula, notation.symbol).text}"
+
+
+@dataclass(eq=False, repr=False)
+class Link:
+    id: str
+    source: Box
+    target: Box
+    stand_in: Value  # the leaf of the target's formula that stands for the source
+    factor: float = math.nan  # the local derivative
+    share: float = math.nan  # that times the target's gradient
 
 
 class Outline:
     """`boxes`, in forward order. `room` is the most boxes for a graph that has to be cut.
 
     `left_out` counts the operations that no formula shows, and `leaves_left_out` the leaves that
-    have no box. The leaves in `data` need none: they only stand in formulas, by their labels.
-    Unless it goes `by_gradient`, what is left out does not depend on the numbers.
+    have no box and are no data. Unless it goes `by_gradient`, those do not depend on the numbers.
     """
 
     def __init__(
         self,
-        root: Value | Graph,
+        named: NamedGraph,
         detail: str = "auto",
         backward: bool = True,
-        room: int = ROOMS_ON_A_SLIDE[0],
-        data: frozenset[Value] = frozenset(),
+        room: int = ROOM_ON_A_PAGE,
+        wrt: Leaves = None,
         by_gradient: bool = True,
     ) -> None:
-        self.graph = graph = root if isinstance(root, Graph) else Graph(root)
-        self._fusion = fusion_for(graph, detail, room, data)
-        self._clean = graph.derived(Clean)
-        self.backward, self._data, self._by_gradient = backward, data, backward and by_gradient
-        slopes = (
-            [self._clean.gradient(leaf) for leaf in graph.leaves if leaf not in data]
-            if backward
-            else []
-        )
-        if not all(map(math.isfinite, slopes)):
-            mended(gradients(graph.root))  # which raises, and names the cause
-        nodes = self._choose(len(graph.nodes) if is_shown_whole(graph, detail) else room)
+        self.named, self.graph, self.backward = named, named.graph, backward
+        self.wrt = None if wrt is None else _checked(wrt, named.source)
+        self._gradients = self._engine_gradients() if backward else {}
+        if detail == "named":  # all the steps, and as many leaves again and some more
+            count = sum(bool(node.label) for node in self.graph.inner)
+            room = max(room, 2 * min(count, MOST_OPERATIONS) + _LEAVES)
+        self._fusion, nodes = self._choose(detail, room, by_gradient)
+        self.detail, self.rows = self._fusion.detail, self._fusion.rows
+        self.leaves_left_out = len({*self._fusion.leaves}.difference(nodes))
 
-        fusion = self._fusion
-        self.detail, self.rows, self.lanes = fusion.detail, fusion.rows, fusion.lanes
-        self.row_count = self.rows.size if self.rows else 0
-        leaves = {leaf for leaf in graph.leaves if not fusion.is_number(leaf)}
-        self.leaves_left_out = len(leaves.difference(nodes))
-        self._make_boxes(self._in_order(nodes))
-        operations = {node for node in fusion.in_view if node.op and not fusion.is_number(node)}
-        self.left_out = len(operations - self._shown)
+        nodes.sort(key=lambda node: node.serial)  # as the author wrote them
+        if self.detail != "named":
+            nodes.sort(key=self.graph.derived(reading_order).__getitem__)
+        if self.leaves_left_out:  # a few leaves out of many are easier to find by their labels
+            nodes.sort(key=lambda node: (1, []) if node.op else (0, natural_order(node.label)))
+        self.box_of = {node: self._box(f"n{index}", node) for index, node in enumerate(nodes)}
+        self.boxes, self.output = [*self.box_of.values()], self.box_of[self.graph.root]
+        self._stand_ins: dict[Value, Value] = {}
+        self._data: dict[str, float] = {}
+        self._shown: set[Value] = set()  # the operations that some formula includes
+        for box in self.boxes:
+            steps = [e for e in self._fusion.recipe(box.node).inputs if e.op]
+            if box.node.op and (not steps or not self.box_of.keys().isdisjoint(steps)):
+                self._write_formula(box)
+        self.left_out = sum(bool(e.op) and e not in self._shown for e in self._fusion.in_view)
         if backward:
             self._differentiate()
 
-    def _choose(self, room: int) -> list[Value]:
-        nodes = choose(self._fusion, room, self._weight)
-        lanes = self._fusion.lanes
-        if lanes and not any(node.op and self._fusion.lane(node) in lanes for node in nodes):
-            self._fusion = fusion_for(self.graph, "top", room, self._data)  # no row in sight
-            nodes = choose(self._fusion, room, self._weight)
-        return nodes
+    def _engine_gradients(self) -> dict[Value, float]:
+        exact = self.named.exact
+        try:
+            return exact.gradients
+        except NumericalError:
+            if self.wrt is None:
+                raise
+        # Data needs no derivative, so go back again with plain numbers in its place.
+        known: dict[Value, Any] = {
+            e: e if e in self.wrt else exact.numbers[e] for e in exact.leaves
+        }
+        copies = fold(exact.nodes, known, lambda node, op, inputs: op(*inputs))
+        found = Graph(copies[exact.root]).gradients
+        return {node: found.get(copy, 0.0) for node, copy in copies.items()}
 
-    def _weight(self, node: Value) -> float:
-        """How much a node matters to the output."""
-        gradient = self._clean.gradient(node) if self._by_gradient else 0.0
-        return abs(gradient) if math.isfinite(gradient) else 0.0
+    def _gradient(self, node: Value) -> float:
+        return self._gradients.get(self.named.in_exact(node), 0.0) + 0.0
 
-    def _in_order(self, nodes: list[Value]) -> list[Value]:
-        nodes = sorted(nodes, key=self.graph.derived(reading_order).__getitem__)
-        if not self.leaves_left_out:
-            return nodes
-        # A few leaves out of many are easier to find by their labels.
-        leaves = sorted((n for n in nodes if n.op is None), key=lambda n: natural_order(n.label))
-        return leaves + [node for node in nodes if node.op]
+    def _choose(self, detail: str, room: int, by_gradient: bool) -> tuple[Fusion, list[Value]]:
+        """The finest level for which there is room, or else a part of the coarsest."""
 
-    def _make_boxes(self, nodes: list[Value]) -> None:
-        fusion, names = self._fusion, Names(self._fusion, nodes)
-        self._boxes = {n: Box(n, self._clean.value(n), fusion.lane(n), names.of(n)) for n in nodes}
-        self.boxes, self.output = list(self._boxes.values()), self._boxes[self.graph.root]
-        self.named = {box.name: box.node for box in self.boxes}  # and those that only formulas name
-        self._shown: set[Value] = set()  # the operations that some formula includes
-        self.row_data: dict[str, float] = {}  # the data of a row that stands for all
-        for box in self.boxes:
-            if box.node.op and not self._is_loose_end(box.node):
-                self._write_formula(box, names)
-        self.row_data = {n: self.row_data[n] for n in sorted(self.row_data, key=natural_order)}
+        def weight(node: Value) -> float:
+            return abs(self._gradient(node)) if by_gradient else 0.0
 
-    def _is_loose_end(self, node: Value) -> bool:
-        """Whether it is made from other steps, and none of those has a box."""
-        steps = [each for each in self._fusion.recipe(node).inputs if each.op]
-        return bool(steps) and not any(step in self._boxes for step in steps)
+        levels = levels_of(self.named) if detail == "auto" else [self._possible(detail)]
+        fusions = [Fusion(self.named, level, self.wrt) for level in levels]
+        fusion = next((each for each in fusions[:-1] if each.fits(room)), fusions[-1])
+        if detail in ("full", "rows") or self.named.is_small:
+            room = len(self.graph.nodes)
+        nodes = fusion.choose(room, weight)
+        if fusion.rows and not any(node.op and fusion.lane(node) != SHARED for node in nodes):
+            return self._choose("top", room, by_gradient)  # no row is in sight
+        labelled = {node for node in fusion.in_view if node.op and node.label}
+        if fusion.detail != "named" and labelled.difference(nodes):
+            return self._choose("named", room, by_gradient)  # what the author named comes first
+        return fusion, nodes
 
-    def _write_formula(self, box: Box, names: Names) -> None:
-        copy = Copy(box.node, self._fusion, names.of_data)
-        box.formula = copy.formula
-        self.row_data |= copy.data
-        self._shown.update(self._fusion.recipe(box.node).operations)
-        for source, stand_in in copy.stand_ins:
-            stand_in.label = names.of(source)
-            if source in self._boxes:
-                box.links.append(Link(self._boxes[source], box, stand_in))
+    def _possible(self, detail: str) -> str:
+        if detail not in DETAILS:
+            raise ValueError(f"detail must be one of {', '.join(DETAILS)}, not {detail!r}")
+        if detail in ("full", "rows") and self.graph.size > MOST_OPERATIONS:
+            raise ValueError(
+                f"detail={detail!r} shows at most {MOST_OPERATIONS} operations, and this graph has "
+                f"{self.graph.size:,}: leave detail out"
+            )
+        if detail in ("rows", "folded") and not self.named.rows:
+            raise ValueError(f"detail={detail!r} needs a sum of like rows, and this graph has none")
+        return detail
+
+    def _name(self, node: Value) -> str:
+        return self.named.name(node, is_folded=self.detail == "folded")
+
+    def _box(self, id: str, node: Value) -> Box:
+        return Box(
+            id, node, self._name(node), self.graph.numbers[node] + 0.0, self._fusion.lane(node)
+        )
+
+    def _write_formula(self, box: Box) -> None:
+        """Build its operations again, over stand-ins for its inputs."""
+        recipe, copies = self._fusion.recipe(box.node), dict[Value, Value]()
+        arrows: list[tuple[Value, Value]] = []  # each input, and its stand-in
+
+        def operand(each: Value | float, number: float) -> Value | float:
+            if not isinstance(each, Value):
+                return self._datum(box, each)
+            if each in copies:
+                return copies[each]
+            stand_in = self._stand_in(box, each, number)
+            arrows.append((each, stand_in))
+            if self.detail != "full":  # where x·x has two arrows, as it has in the engine
+                copies[each] = stand_in
+            return stand_in
+
+        for node in sorted(recipe.operations, key=lambda node: node.serial):
+            assert node.op is not None
+            if self.rows and self._fusion.is_sum_of_rows(node):
+                whole = self._sum_of(self.rows)
+                arrows += [(self.rows.terms[lane], whole) for lane in self._fusion.lanes]
+                copies[node] = self._with_other_terms(self.rows, whole, operand)
             else:
-                box.hidden_inputs += 1
-                if stand_in.label:
-                    self.named[stand_in.label] = source
-        if self.rows and copy.sum_of_rows is not None:
-            copy.sum_of_rows.label = names.of_sum([self.rows.terms[lane] for lane in self.lanes])
-            self._shown.update(self.rows.sums)
+                inputs = tuple(map(operand, node.inputs, node.numbers))
+                copies[node] = node.op.node(self.graph.numbers[node], inputs, node.numbers)
+        box.formula = copies[box.node]
+        self._shown.update(recipe.operations)
+        places = {node: place for place, node in enumerate(recipe.inputs)}
+        for source, stand_in in sorted(arrows, key=lambda pair: places[pair[0]]):
+            if source in self.box_of:
+                box.links.append(
+                    Link(f"{box.id}e{len(box.links)}", self.box_of[source], box, stand_in)
+                )
+            else:
+                box.hidden_inputs += not self._fusion.is_data(source)
+
+    def _datum(self, box: Box, number: float) -> Value | float:
+        """A plain number goes by the name of its column, where only one row is in sight."""
+        has_names = self.named.is_one_row or (self.detail == "folded" and box.lane != SHARED)
+        name = self.named.data.get(id(number), "") if has_names else ""
+        if not name or self._data.setdefault(name, number) != number:
+            return number
+        box.data[name] = number
+        return Value(number, name)
+
+    def _stand_in(self, box: Box, node: Value, number: float) -> Value:
+        """The same in every box, so that one's derivative can use another's name."""
+        if node not in self._stand_ins or self.detail == "full":
+            is_bare = not (node.label or node.op or node in self.box_of or self.wrt)
+            self._stand_ins[node] = Value(number, "" if is_bare else self._name(node))
+        stand_in = self._stand_ins[node]
+        if stand_in.label and self._fusion.is_data(node):
+            box.data[stand_in.label] = number
+        return stand_in
+
+    def _with_other_terms(self, rows: Rows, whole: Value, operand: Function) -> Value:
+        self._shown.update(rows.sums)
+        whole = whole if rows.sign > 0 else -whole
+        for sign, term in rows.others:
+            is_plain = not isinstance(term, Value) or (
+                not term.label and self._fusion.is_data(term)
+            )
+            number = self.graph.numbers[term] if isinstance(term, Value) else term
+            if number or not is_plain:
+                whole = (add if sign > 0 else sub)(whole, operand(term, number))
+        return whole
+
+    def _sum_of(self, rows: Rows) -> Value:
+        """One stand-in, Σℓ, for terms ℓ₁, ℓ₂ and so on, or for an ℓ that stands for all."""
+        terms = [self._name(rows.terms[lane]) for lane in self._fusion.lanes]
+        names = [SYMBOLS.whole(SYMBOLS.name(name)).text for name in terms]
+        stem, *others = {name.rstrip("′₀₁₂₃₄₅₆₇₈₉") for name in names}
+        name = " + ".join(names) if others else self.named.unused(f"Σ{stem}")
+        return Value(sum(map(self.graph.numbers.__getitem__, rows.terms)), name)
+
+    @cached_property
+    def on_a_path(self) -> dict[Value, bool]:
+        """For each node, whether a leaf that is learnt lies behind it."""
+        leaves = {node: self.wrt is None or node in self.wrt for node in self.graph.leaves}
+        return fold(
+            self.graph.nodes, leaves, lambda node, op, inputs: any(e is True for e in inputs)
+        )
 
     def _differentiate(self) -> None:
-        for box in self.boxes:
-            box.gradient = self._clean.gradient(box.node)
-            unseen = [] if box is self.output else list(self._unseen_shares(box.node))
-            box.elsewhere = total(unseen) if unseen else None
-            if box.formula is not None:
-                within = Clean(Graph(box.formula))
-                for link in box.links:
-                    link.factor = within.gradient(link.stand_in)
-                    inside = self._fusion.recipe(box.node).operations
-                    shares = self._clean.shares[link.source.node]
-                    link.given = total(share for user, share in shares if user in inside)
-
-    def _unseen_shares(self, node: Value) -> Iterator[float]:
-        for user, share in self._clean.shares[node]:
-            if self._fusion.is_see_through(user):
-                yield from self._unseen_shares(user)
-            elif user not in self._shown and not self._fusion.is_number(user):
-                yield share
-
-    @property
-    def hides_a_shift(self) -> bool:
-        """Whether a formula has a softmax's largest logit as a plain number."""
-        return self.detail != "full" and any(map(is_shifted, self._shown))
+        on_a_path, unseen = self.on_a_path, Counter(self.graph.uses)
+        unseen.subtract(count_uses(self._shown))
+        if self.detail == "named" and self.left_out:  # where boxes may share an operation
+            unseen = self.graph.uses
+        for box in self.backward_order():
+            if not on_a_path[box.node]:
+                continue
+            box.uses.sort(key=lambda link: int(link.target.id[1:]))
+            box.gradient = self._gradient(box.node)
+            if unseen[box.node]:
+                rest = total([box.gradient, *(-share for share in box.shares)])
+                box.elsewhere = rest if rest or not box.uses else None
+            if box.uses and total(box.shares) == 0:
+                box.gradient = 0.0
+            factors = {} if box.formula is None else gradients(box.formula)
+            for link in box.links:
+                link.factor = factors[link.stand_in] + 0.0
+                link.share = box.gradient * link.factor + 0.0
+                if not math.isfinite(link.share):  # the engine has found a way round this link
+                    unseen[link.source.node] += 1
+                elif on_a_path[link.source.node]:
+                    link.source.uses.append(link)
 
     @property
     def rest(self) -> str:
         """Words for where a box's `elsewhere` comes from."""
-        if self.left_out or self.detail != "folded":
+        if self.left_out:
             return "what is not shown"
-        others = self.row_count - 1
-        return "the other row" if others == 1 else f"the other {others:,} rows"
-
-    def uses_of(self, box: Box) -> list[Link]:
-        return [link for user in self.boxes for link in user.links if link.source is box]
-
-    def shares(self, box: Box) -> list[float]:
-        """The parts that add up to a box's gradient: one for each use, and one for the rest."""
-        rest = [] if box.elsewhere is None else [box.elsewhere]
-        return [link.share for link in self.uses_of(box)] + rest
+        if self.rows and self.detail == "folded":
+            return (
+                "the other row" if self.rows.size == 2 else f"the other {self.rows.size - 1:,} rows"
+            )
+        if self.named.exact.cuts.fixed:
+            return "a path that a factor of 0 cuts"
+        return "the loss itself, past a number too large to hold"
 
     def backward_order(self) -> list[Box]:
-        """The boxes that have inputs, in the order in which the engine visits them."""
-        return [self._boxes[node] for node in self.graph.inner if node in self._boxes]
+        """As the engine visits them: the last that was made comes first."""
+        return sorted(self.boxes, key=lambda box: -box.node.serial)
+
+
+def total(parts: list[float]) -> float:
+    """Their sum, or 0 if they cancel."""
+    return 0.0 if abs(sum(parts)) <= _NOISE * sum(map(abs, parts)) < math.inf else sum(parts)
+
+
+def _checked(wrt: Leaves, graph: Graph) -> frozenset[Value]:
+    if isinstance(wrt, Iterable) and not isinstance(wrt, str):
+        found = frozenset(leaf for each in wrt for leaf in _checked(each, graph))
+        if not found:
+            raise ValueError("wrt is empty: list the leaves that are learnt, or leave it out")
+        return found
+    if not isinstance(wrt, Value):
+        raise TypeError(f"wrt takes Values, as in wrt=[w, b], not {wrt!r:.60}")
+    name = printable(wrt.label or wrt)
+    if wrt not in graph.numbers:
+        raise ValueError(f"wrt has {name}, which this graph was not computed from")
+    if wrt.op:
+        raise ValueError(f"wrt takes leaves, and {name} is a step")
+    return frozenset([wrt])

@@ -7,10 +7,11 @@ from collections.abc import Mapping
 from itertools import islice
 from typing import NamedTuple
 
-from neuron.engine.core import Value, mul, power, walk
+from neuron.engine.core import Value, add, mul, power, walk
 from neuron.engine.graph import Graph, Sum, Term, find_sums, size_of, sources
-from neuron.explain.plumbing import is_shifted, telling_inputs
+from neuron.engine.many import weighted_sum
 
+ADDITIONS = add, weighted_sum
 SHARED = -1  # as a row's number: the node serves several rows, or none
 _MOST_TRIES = 3  # sums looked at closely, each of which takes a pass over the graph
 
@@ -72,10 +73,7 @@ def _patterns(graph: Graph, owner: dict[Value, int]) -> dict[Value, int]:
     for node in graph.nodes:
         if owner.get(node, SHARED) == SHARED:
             continue
-        uses = None if is_shifted(node) else graph.uses[node]  # the right class has one more
-        key: list[object] = [str(node.label), uses, graph.shapes[node]]
-        if node.op:
-            key += [seen(node.inputs[position]) for position in telling_inputs(node)]
+        key = [str(node.label), graph.uses[node], graph.shapes[node], *map(seen, node.inputs)]
         if node.op is power:
             key.append(node.numbers[1])  # x² and x³ are different functions, not different data
         patterns[node] = known.setdefault(tuple(key), len(known))

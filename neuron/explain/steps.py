@@ -4,21 +4,26 @@ from __future__ import annotations
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from functools import cached_property
 from itertools import groupby, islice
 from typing import NamedTuple
 
-from neuron.engine.core import Op, Value, mul, walk
+from neuron.engine.core import Op, Value, mul, sub, walk
+from neuron.engine.functions import complement, sigmoid, sigmoid_slope, tanh, tanh_slope
 from neuron.engine.graph import Graph, fold
+from neuron.engine.reals import NumericalError
 from neuron.engine.symbolic import differentiate
-from neuron.explain.boxes import Box, Link
-from neuron.explain.outline import Outline
-from neuron.formula.notation import Notation, Piece
-from neuron.text import DIGITS
+from neuron.explain.outline import Box, Link, Outline
+from neuron.formula.notation import SYMBOLS, Notation, Piece
+from neuron.text import DIGITS, natural_order, number
 
-TITLES = {"forward": "Forward pass", "backward": "Backward pass"}
-_MOST_TERMS, _MOST_NUMBERS = 6, 8  # written out in a formula, and in a list of plain numbers
+_MOST_TERMS, _MOST_NUMBERS, _MOST_DATA = 6, 8, 20  # in a formula, in a sum of shares, and given
 _LONGEST_RULE = 12  # operations: a longer local derivative helps less than its number
+_LONGEST_FORMULA = 2000  # nodes, of which the derivatives are worked out in symbols
+_SLIP = 0.1  # how far the rounded numbers of a line may be from giving its result
+
+Rule = Value | float
 
 
 class Step(NamedTuple):
@@ -29,70 +34,97 @@ class Step(NamedTuple):
     parts: tuple[str, ...]
     result: float
     note: str = ""
-    box: int = 0  # the node's place in the outline
+    box: Box | None = None  # data has none
     is_total: bool = True  # false for one path's share of a gradient
-    link: Link | None = None  # the arrow that a share comes along
+    links: Sequence[Link] = ()  # along which it applies the chain rule
 
     def __str__(self) -> str:
         return " = ".join(self.parts) + (f"   ({self.note})" if self.note else "")
 
 
 class Writer:
-    def __init__(self, outline: Outline, notation: type[Notation], digits: int = DIGITS) -> None:
-        self.outline = outline
-        self.symbols = notation(digits=digits).brief(_MOST_TERMS)
-        self.numbers = notation(" × ", digits=digits).brief(_MOST_TERMS)
-        self._chain = notation(" · ", digits=digits)
+    def __init__(self, outline: Outline, digits: int = DIGITS, kind: type[Notation] = Notation):
+        self.outline, self._digits = outline, digits
+        self.symbols = kind(digits=digits).brief(_MOST_TERMS)
+        self.numbers = kind(" × ", digits=digits).brief(_MOST_TERMS)
+        self._chain = kind(" · ", digits=digits).brief(_MOST_TERMS)
+        self._rules: dict[Link, Rule] = {}
 
     def steps(self) -> Iterator[Step]:
-        yield from self._forward()
-        yield from self._backward()
-
-    def _forward(self) -> Iterator[Step]:
         outline = self.outline
-        for name, value in islice(outline.row_data.items(), _MOST_NUMBERS):
-            parts = self.symbols.name(name).text, self.numbers.number(value).text
-            first = next(i for i, box in enumerate(outline.boxes) if box.lane == outline.lanes[0])
-            yield Step("forward", name, parts, value, f"row {outline.lanes[0] + 1}", first)
-        for box in sorted(outline.boxes, key=lambda box: box.formula is not None):
-            pieces = [self.symbols.name(box.name)]
-            if box.formula is not None:
-                in_symbols, in_numbers = self._both_ways(box.formula, box)
-                if not self.symbols.repeats(box.name, box.formula):
-                    pieces.append(in_symbols)
-                pieces.append(in_numbers)
-            yield self._step("forward", box, pieces, box.value)
+        data = {name: each for box in outline.boxes for name, each in box.data.items()}
+        note = f"row {outline.named.example + 1}" if outline.detail == "folded" else ""
+        for name in islice(sorted(data, key=natural_order), _MOST_DATA):
+            parts = self.symbols.name(name).text, self.numbers.number(data[name]).text
+            yield Step("forward", name, parts, data[name], note)
+        yield from map(self.value, sorted(outline.boxes, key=lambda box: box.formula is not None))
+        boxes = [box for box in outline.backward_order() if box.gradient is not None]
+        if outline.detail == "named":  # box by box, and the leaves last
+            leaves = [box for box in reversed(boxes) if box.node.op is None]
+            yield from map(self.gradient, [box for box in boxes if box.node.op] + leaves)
+        else:
+            yield from self._arrow_by_arrow(boxes)
 
-    def _backward(self) -> Iterator[Step]:
-        outline = self.outline
-        yield self._step("backward", outline.output, [self._slope(outline.output)], 1.0)
-        waiting = Counter(link.source for box in outline.boxes for link in box.links)
-        for box in outline.backward_order():
-            rules = _rules(box)
+    def _arrow_by_arrow(self, boxes: list[Box]) -> Iterator[Step]:
+        done = Counter[Box]()
+        for box in boxes:
+            if not box.uses:
+                yield self.gradient(box)
             for link in box.links:
-                yield self._share(link, rules)
-                waiting[link.source] -= 1
-                if not waiting[link.source] and len(outline.shares(link.source)) > 1:
-                    yield self._total(link.source)
-        for box in outline.boxes:
-            if box not in waiting and box is not outline.output:
-                yield self._total(box)
+                source = link.source
+                if link in source.uses and len(source.shares) == 1:
+                    yield self.gradient(source)
+                elif link in source.uses:
+                    yield self._share(link)
+                    done[source] += 1
+                    if done[source] == len(source.uses):
+                        yield self._total(source)
+
+    def value(self, box: Box) -> Step:
+        pieces = [self.symbols.name(box.name)]
+        if box.formula is not None:
+            if not self.symbols.repeats(box.name, box.formula):
+                pieces.append(self.symbols.write(box.formula, self.symbols.symbol))
+            pieces.append(self._filled(box.formula, box, box.value))
+        return self._step("forward", box, pieces, box.value)
+
+    def gradient(self, box: Box) -> Step:
+        """The chain rule, with a term for each box that uses this one."""
+        if not box.uses or box.elsewhere is not None:
+            return self._total(box)
+        assert box.gradient is not None
+        pieces = [self._slope(box), *self._chain_rule(box.uses)]
+        step = self._step("backward", box, pieces, box.gradient, self._shortcut(box.uses))
+        return step._replace(links=box.uses)
+
+    def _share(self, link: Link) -> Step:
+        user = self.symbols.whole(self.symbols.name(link.target.name))
+        name = Piece(self._slope(link.source).text + self.symbols.words(" via ") + user.text)
+        step = self._step("backward", link.source, [name, *self._chain_rule([link])], link.share)
+        return step._replace(is_total=False, links=[link])
+
+    def _total(self, box: Box) -> Step:
+        assert box.gradient is not None
+        note = "the paths add up" if box.uses else ""
+        if box.elsewhere is not None:
+            note = f"{'the last part comes ' * bool(box.uses)}from {self.outline.rest}"
+        total = self.numbers.brief(_MOST_NUMBERS).total(box.shares or [box.gradient])
+        return self._step("backward", box, [self._slope(box), total], box.gradient, note)
 
     def _step(
         self, phase: str, box: Box, pieces: list[Piece], result: float, note: str = ""
     ) -> Step:
         texts = [piece.text for piece in (*pieces, self.numbers.number(result))]
         parts = (texts[0], *(text for text, _ in groupby(texts[1:])))  # say nothing twice
-        return Step(phase, box.name, parts, result, note, self.outline.boxes.index(box))
+        return Step(phase, box.name, parts, result, note, box)
 
     def _slope(self, box: Box) -> Piece:
         return self.symbols.partial(self.outline.output.name, box.name)
 
-    def _both_ways(self, graph: Value | float, box: Box) -> list[Piece]:
-        """A graph over the stand-ins of `box`, in symbols and then in numbers."""
-        if not isinstance(graph, Value):
-            return [self.symbols.number(graph)] * 2
-
+    def _filled(self, rule: Rule, box: Box, result: float) -> Piece:
+        """With its numbers filled in. Where those are too rough, as in 1 / (1 − 1), its result."""
+        if not isinstance(rule, Value) or not (result == 0 or self._gives(rule, result)):
+            return self.numbers.number(result)
         terms = defaultdict(list)  # the stand-in for a sum of rows has one for each
         for link in box.links:
             terms[link.stand_in].append(link.source.value)
@@ -102,70 +134,94 @@ class Writer:
                 return self.numbers.total(terms[leaf])
             return self.numbers.amount(leaf)
 
-        return [self.symbols.write(graph, self.symbols.symbol), self.numbers.write(graph, amount)]
+        return self.numbers.write(rule, amount)
 
-    def _share(self, link: Link, rules: dict[Link, Value | float]) -> Step:
-        source, name = link.source, self._slope(link.source)
-        is_total = len(self.outline.shares(source)) == 1
-        if not is_total:
-            user = self.symbols.whole(self.symbols.name(link.target.name))
-            name = Piece(name.text + self.symbols.words(" via ") + user.text)
-        result = source.gradient if is_total else link.share
-        if link.is_defined:
-            working = self._chain_rule(link, rules[link])
-            step = self._step("backward", source, [name, *working], result)
-        else:
-            note = "a factor of 0 cuts this path" + ("" if result == 0 else " further back")
-            if math.isinf(result) or math.isinf(link.target.gradient):
-                note = "too large to hold" if math.isinf(result) else "straight from the loss"
-            step = self._step("backward", source, [name], result, note)
-        return step._replace(is_total=is_total, link=link)
+    def _gives(self, rule: Value, result: float) -> bool:
+        nodes, digits = walk(rule), max(self._digits, 3)
+        shown = {e: number(e.data, digits=digits) for e in nodes if e.op is None}
+        known = {leaf: float(text.replace("−", "-")) for leaf, text in shown.items()}
+        found = fold(nodes, known, lambda node, op, inputs: op.or_nan(inputs))[rule]
+        return math.isclose(found, result, rel_tol=_SLIP)
 
-    def _chain_rule(self, link: Link, local: Value | float) -> list[Piece]:
-        """One path's share of a gradient: in derivatives, in symbols, and in numbers."""
-        target = link.target
-        rule, filled = self._both_ways(local, target)
-        if target is self.outline.output:
-            return [rule, filled]
-        slope, gradient = self._slope(target), self.numbers.number(target.gradient)
-        return [
-            self._chain.apply(mul, [slope, self.symbols.partial(target.name, link.source.name)]),
-            self._chain.apply(mul, [slope, rule._replace(fraction=None)]),
-            self.numbers.apply(mul, [gradient, filled._replace(fraction=None)]),
-        ]
+    def _chain_rule(self, links: Sequence[Link]) -> list[Piece]:
+        """The sum over some paths: in derivatives, in symbols, and in numbers."""
+        rows = []
+        for link in links:
+            target, rule = link.target, self.rule(link)
+            symbols = self.symbols.number(link.factor)
+            if isinstance(rule, Value):
+                symbols = self.symbols.write(rule, self.symbols.symbol)
+            filled = self._filled(rule if len(links) == 1 else link.factor, target, link.factor)
+            if target is self.outline.output:
+                rows.append([symbols, symbols, filled])
+                continue
+            slope, gradient = self._slope(target), self.numbers.number(target.gradient or 0.0)
+            local = self.symbols.partial(target.name, link.source.name)
+            if self.outline.detail == "named" and not isinstance(rule, Value):
+                symbols = local
+            rows.append(
+                [
+                    self._chain.apply(mul, [slope, local]),
+                    self._chain.apply(mul, [slope, symbols._replace(fraction=None)]),
+                    self.numbers.apply(mul, [gradient, filled._replace(fraction=None)]),
+                ]
+            )
+        sums = [self._chain.sum(terms) for terms in zip(*rows)]
+        return sums[1:] if self.outline.detail == "named" else sums
 
-    def _total(self, box: Box) -> Step:
-        outline, note = self.outline, "the paths add up"
-        if box.elsewhere is not None:
-            note = f"from {outline.rest}"
-            if outline.uses_of(box):
-                note = f"the last part comes {note}"
-        total = self.numbers.brief(_MOST_NUMBERS).total(outline.shares(box) or [box.gradient])
-        return self._step("backward", box, [self._slope(box), total], box.gradient, note)
+    def rule(self, link: Link) -> Rule:
+        """The local derivative, as a formula if that is short."""
+        box = link.target
+        if link not in self._rules:
+            assert box.formula is not None
+            self._rules |= {each: each.factor for each in box.links}
+            links = [each for each in box.links if math.isfinite(each.share)]
+            if len(walk(box.formula)) <= _LONGEST_FORMULA:
+                try:
+                    rules = differentiate(box.formula, [each.stand_in for each in links])
+                except NumericalError:
+                    rules = []
+                for each, rule in zip(links, rules):
+                    if (
+                        isinstance(rule, Value)
+                        and Graph(short := self._in_names(rule)).size <= _LONGEST_RULE
+                    ):
+                        self._rules[each] = short
+        return self._rules[link]
 
+    def _in_names(self, rule: Value) -> Value:
+        """A rule may work out again what a box holds, as a·(1 − a) does: use the box's name."""
 
-def _rules(box: Box) -> dict[Link, Value | float]:
-    """The local derivative of each link, as a formula if that is short."""
-    links = [link for link in box.links if link.is_defined]
-    if box.formula is None or not links:
-        return {}
-    rules: dict[Link, Value | float] = {}
-    for link, rule in zip(links, differentiate(box.formula, [link.stand_in for link in links])):
-        short = _with_result_named(rule, box) if isinstance(rule, Value) else rule
-        is_long = isinstance(short, Value) and Graph(short).size > _LONGEST_RULE
-        rules[link] = link.factor if is_long else short
-    return rules
+        def rebuilt(node: Value, op: Op, inputs: list[Value | float]) -> Value:
+            source = {sigmoid_slope: sigmoid, tanh_slope: tanh}.get(op, op)
+            box = self._results.get((source, *map(id, node.inputs)))
+            if box is None or (source is op and op.arity is not None):
+                return op(*inputs)
+            result = Value(self.outline.graph.numbers[box.node], box.name)
+            if source is op:
+                return result
+            return result * complement(result) if source is sigmoid else 1 - result**2
 
+        nodes = walk(rule)
+        return fold(nodes, {node: node for node in nodes if node.op is None}, rebuilt)[rule]
 
-def _with_result_named(rule: Value, box: Box) -> Value:
-    """The rule of an operation on a whole list may work out its result again: use its name."""
-    whole = box.formula
-    if whole is None or whole.op is None or whole.op.arity is not None:
-        return rule
+    @cached_property
+    def _results(self) -> dict[tuple[object, ...], Box]:
+        """Each box, by the last operation of its formula and that one's inputs."""
+        formulas = [(box.formula, box) for box in self.outline.boxes if box.formula is not None]
+        return {(last.op, *map(id, last.inputs)): box for last, box in formulas}
 
-    def rebuilt(node: Value, op: Op, inputs: list[Value | float]) -> Value:
-        is_result = op is whole.op and [*map(id, node.inputs)] == [*map(id, whole.inputs)]
-        return Value(box.value, box.name) if is_result else op(*inputs)
-
-    nodes = walk(rule)
-    return fold(nodes, {node: node for node in nodes if node.op is None}, rebuilt)[rule]
+    def _shortcut(self, links: Sequence[Link]) -> str:
+        """The slopes of a log loss and of the sigmoid before it are made to cancel."""
+        box = links[0].target
+        if len(links) > 1 or len(box.shares) != 1 or not box.uses or box.node.op is not sigmoid:
+            return ""
+        loss = box.uses[0].target.formula
+        if (
+            loss is None
+            or str(loss.op) != "log_loss"
+            or box.node.inputs[0] is not links[0].source.node
+        ):
+            return ""
+        error = Notation(digits=self._digits).write(sub(*loss.inputs), SYMBOLS.symbol).text
+        return f"the slopes of the loss and the sigmoid multiply to {error}"

@@ -2,80 +2,90 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from neuron.explain.steps import TITLES, Step
+from neuron.explain.steps import Step
 from neuron.text import as_latex, as_maths
 
-_LONGEST_LINE = 80  # letters of plain text that fit on a line of the page
-_INPUTS_ON_A_LINE = 5
-_MOST_ON_A_SLIDE = 30  # lines: any more would shrink too far
+TITLES = {"forward": "Forward pass", "backward": "Backward pass"}
+_LONGEST_LINE = 80  # letters of plain text, in a notebook
+_INPUTS_ON_A_LINE = 4
 _LONGEST_FORMULA = 4000  # letters: MathJax 2 gives up at 5,120
+_LETTERS_ACROSS = 60  # a Beamer frame
 _BREAK = " \\\\\n"
 
-PREAMBLE = r"""\documentclass{article}
-\usepackage{amsmath}
-\usepackage{graphicx}
-\usepackage[margin=2cm]{geometry}
-\allowdisplaybreaks"""
-# Follows a \setbox2. The rest of the height is for the title of a Beamer frame, and for notes.
-_SHRINK_TO_FIT = r"""\ifdefined\resizebox
-\ifdim\wd2>\linewidth \setbox2=\hbox{\resizebox{\linewidth}{!}{\copy2}}\fi
-\ifdim\dimexpr\ht2+\dp2>0.8\textheight \setbox2=\hbox{\resizebox*{!}{0.8\textheight}{\copy2}}\fi
-\fi"""
+_START = r"""\par\begingroup\allowdisplaybreaks
+\ifdefined\only\small\fi
+\setbox2=\vbox{\hsize=\linewidth\noindent"""
+# In a Beamer frame that does not break by itself, cut the box into pieces, and show one a slide.
+_END = r"""}
+\ifdefined\only\ifnum\csname beamer@autobreakcount\endcsname=0
+  \vbadness=10000 \count2=0
+  \loop\advance\count2 by 1 \setbox4=\vsplit2 to 0.78\textheight
+    \ifnum\count2=\csname beamer@slideinframe\endcsname\setbox6=\box4\fi
+  \unless\ifvoid2\repeat
+  \edef\next{\noexpand\only<\the\count2|handout:\the\count2>{}}\next\setbox2=\box6
+\fi\fi
+\unvbox2\endgroup"""
 
 
-def lines_of(plain: Sequence[Step], typeset: Sequence[Step]) -> list[str]:
-    """Lines of an `aligned`, from the same steps in plain text and in LaTeX."""
-    lines = []
+def _lines(plain: Sequence[Step], typeset: Sequence[Step], joint: str) -> Iterator[tuple[str, str]]:
+    """The two sides of each line, from the same steps in plain text and in LaTeX.
+
+    `joint` stands between the parts of a long step.
+    """
     for phase, pairs in groupby(zip(plain, typeset), key=lambda pair: pair[0].phase):
-        lines.append(rf"& \textbf{{{TITLES[phase]}}}")
+        yield "", rf"\textbf{{{TITLES[phase]}}}"
         for are_given, run in groupby(pairs, key=lambda pair: _is_given(pair[0])):
-            if are_given:
-                lines += _side_by_side([step for _, step in run])
-            else:
-                lines += [_line(step, len(str(text)) > _LONGEST_LINE) for text, step in run]
-    return lines
+            texts, steps = zip(*run)
+            for at in range(0, len(steps), _INPUTS_ON_A_LINE if are_given else 1):
+                name, *parts = steps[at].parts
+                right = (joint if len(str(texts[at])) > _LONGEST_LINE else " = ").join(parts)
+                for other in steps[at + 1 : at + _INPUTS_ON_A_LINE] if are_given else ():
+                    right += r",\quad " + " = ".join(other.parts)
+                words = f"({steps[at].note})".split() if steps[at].note else []
+                yield (
+                    name,
+                    right
+                    + r" \quad" * bool(words)
+                    + r"\allowbreak\ ".join(["", *map(as_maths, words)]),
+                )
 
 
 def _is_given(step: Step) -> bool:
     """Whether it is only a name and a number."""
-    _, _, *working = step.parts
-    return step.phase == "forward" and not working and not step.note
+    return step.phase == "forward" and len(step.parts) == 2 and not step.note
 
 
-def _side_by_side(steps: list[Step]) -> list[str]:
-    lines = []
-    for start in range(0, len(steps), _INPUTS_ON_A_LINE):
-        first, *others = steps[start : start + _INPUTS_ON_A_LINE]
-        given = [" &= ".join(first.parts), *(" = ".join(step.parts) for step in others)]
-        lines.append(r",\quad ".join(given))
-    return lines
+def for_a_page(notes: list[str], plain: Sequence[Step], typeset: Sequence[Step]) -> str:
+    """TeX breaks each right side into lines, and the whole into pages."""
+    share = max(0.9 - max(len(step.parts[0]) for step in plain) / _LETTERS_ACROSS, 0.4)
+    box = rf"\parbox[t]{{{share:.2f}\linewidth}}{{\raggedright\lineskiplimit=3pt\lineskip=3pt"
+    lines = [
+        rf"{left} &= {box}$\displaystyle {right}$}}" if left else f"& {right}"
+        for left, right in _lines(plain, typeset, " = ")
+    ]
+    maths = r"\begin{align*}", " \\\\[2pt]\n".join(lines), r"\end{align*}"
+    return "\n".join([_START, *map(as_latex, notes), *maths]) + _END
 
 
-def _line(step: Step, is_long: bool) -> str:
-    joint = _BREAK + "&= " if is_long else " = "
-    note = r" \quad " + as_maths(f"({step.note})") if step.note else ""
-    return f"{step.parts[0]} &= {joint.join(step.parts[1:])}{note}"
+def as_document(body: str) -> str:
+    lines = [
+        r"\documentclass{article}",
+        r"\usepackage{amsmath}",
+        r"\usepackage[margin=2cm]{geometry}",
+    ]
+    if not body.isascii():  # LaTeX's first fonts lack letters such as ę
+        lines.append(r"\usepackage[T1]{fontenc}")
+    return "\n".join([*lines, r"\begin{document}", body, r"\end{document}", ""])
 
 
-def for_a_page(notes: list[str], lines: list[str]) -> str:
-    """A short one is a block that shrinks to fit a slide. A long one runs over the pages."""
-    maths = " \\\\[4pt]\n".join(lines)
-    if maths.count("&") > _MOST_ON_A_SLIDE:  # there is one in each printed line
-        body = [r"\begin{align*}", maths, r"\end{align*}"]
-    else:
-        compact = _BREAK.join(lines).replace(r"\frac", r"\tfrac")
-        body = [r"\par\begingroup\setbox2=\hbox{$\begin{aligned}", compact, r"\end{aligned}$}"]
-        body += _SHRINK_TO_FIT, r"\noindent\box2\par\endgroup"
-    return "\n".join([*map(as_latex, notes), *body])
-
-
-def for_a_notebook(notes: list[str], lines: list[str]) -> str:
+def for_a_notebook(notes: list[str], plain: Sequence[Step], typeset: Sequence[Step]) -> str:
     """As few formulas as MathJax can take."""
-    blocks: list[list[str]] = [[]]
-    for line in [*(f"& {as_maths(note)}" for note in notes), *lines]:
+    blocks: list[list[str]] = [[f"& {as_maths(note)}" for note in notes]]
+    for left, right in _lines(plain, typeset, _BREAK + "&= "):
+        line = (f"{left} &= {right}" if left else f"& {right}").replace(r"\allowbreak", "")
         if blocks[-1] and len(_BREAK.join([*blocks[-1], line])) > _LONGEST_FORMULA:
             blocks.append([])
         blocks[-1].append(line)

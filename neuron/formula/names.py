@@ -12,13 +12,16 @@ from neuron.engine.graph import Graph, sources
 from neuron.formula.notation import SYMBOLS
 from neuron.text import SUBSCRIPTS
 
+_BEFORE_AN_INDEX = re.compile(r"(?<=\D)_(?=\d)")
 _ON_THE_LINE = {lowered: digit for digit, lowered in SUBSCRIPTS.items()}
 
 
 def spelling(name: object) -> str:
     """One spelling for names that a reader takes for the same: w₁ and w_1 are both w1."""
-    text = re.sub("[₀-₉]+", r"_\g<0>", str(name)).translate(_ON_THE_LINE)
-    return re.sub(r"(?<=\D)_(?=\d)", "", text)
+    text = str(name)
+    if not text.isascii():
+        text = re.sub("[₀-₉]+", r"_\g<0>", text).translate(_ON_THE_LINE)
+    return _BEFORE_AN_INDEX.sub("", text)
 
 
 def subscripted(name: str, index: int) -> str:

@@ -10,11 +10,12 @@ from typing import NamedTuple
 from neuron.engine.core import Op, Value, add, div, mul, neg, power, sub, walk
 from neuron.engine.graph import fold
 from neuron.engine.many import dot_parts, weighted_sum
-from neuron.formula.binding import ANY, NAME, PRODUCT, SUM, binding_of, places_in
+from neuron.formula.binding import ANY, NAME, POWER, PRODUCT, SUM, binding_of, places_in
 from neuron.text import DIGITS, number, printable
 
 _SIGN = re.compile(r"[-−+*·×/^²³<>=,;]")
 _RAISED = {"2": "²", "3": "³"}
+_LONGEST_PART = 400  # letters
 _SHORTEST_ELIDED = 4  # items: the first two, the dots and the last
 
 
@@ -50,12 +51,14 @@ class Notation:
     def name(self, label: str) -> Piece:
         """A label that is a formula, such as "a + b", gets brackets wherever it is used."""
         text = printable(label)
+        if re.fullmatch(r"[^\W²³]+[²³]", text):
+            return Piece(text, POWER)
         return Piece(text, ANY if _SIGN.search(text) else NAME)
 
     def repeats(self, label: str, root: Value) -> bool:
         """Whether `label` only spells out the formula of `root`, as "a*b" does."""
         is_formula = self.name(label).binding != NAME
-        return is_formula and _bare(label) == _bare(SYMBOLS.write(root, SYMBOLS.symbol).text)
+        return is_formula and _bare(label) == _bare(_BRIEF.write(root, SYMBOLS.symbol).text)
 
     def whole(self, piece: Piece) -> Piece:
         """With brackets, unless it is one name or number."""
@@ -151,6 +154,10 @@ class Notation:
 
     def step(self, node: Value, op: Op, inputs: Sequence[Piece | float]) -> Piece:
         pieces = [each if isinstance(each, Piece) else self.number(each) for each in inputs]
+        if self.most_items:  # a part that is used again and again could fill any page
+            pieces = [
+                each if len(each.text) <= _LONGEST_PART else Piece(self.dots) for each in pieces
+            ]
         if op is add and inputs[0] == 0:  # where sum() starts
             return pieces[1]
         return self.apply(op, pieces)
@@ -162,3 +169,4 @@ def _bare(text: str) -> str:
 
 
 SYMBOLS, NUMBERS = Notation(), Notation(" × ")
+_BRIEF = SYMBOLS.brief(100)

@@ -7,8 +7,9 @@ from functools import partial
 
 import numpy as np
 
-from neuron.data import Array, Data, Seed, require_count, require_finite
+from neuron.data import Array, Data, Seed, counted, default_names, require_count, require_finite
 from neuron.engine import Value
+from neuron.engine.graph import DATA
 from neuron.fit import automatic
 from neuron.fit.history import ConvergenceWarning, History
 from neuron.fit.optimizers import SGD, Optimizer
@@ -30,11 +31,15 @@ class Module(Model):
         """The whole graph of J, the mean loss over the rows."""
         features = features_of(self, X)
         require_finite(features, "X", self.names)
-        outputs = [outputs_of(self, row) for row in features.tolist()]
-        targets = _targets(self, X, y, output_kind(outputs[0]), (len(outputs), len(outputs[0])))
-        first, *others = [loss_of(*row, loss) for row in zip(outputs, targets.tolist())]
+        rows = features.tolist()
+        outputs = [outputs_of(self, row) for row in rows]
+        shape = len(outputs), len(outputs[0])
+        targets = _targets(self, X, y, output_kind(outputs[0]), shape).tolist()
+        first, *others = [loss_of(*row, loss) for row in zip(outputs, targets)]
         cost = sum(others, first) / len(features) if others or first.label else first
         cost.label = "J"
+        names = [*(self.names or default_names(len(rows[0]))), *counted("y", len(targets[0]))]
+        DATA[cost] = [*zip(names, [*zip(*rows), *zip(*targets)])]
         return cost
 
     def fit(

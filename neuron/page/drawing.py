@@ -8,13 +8,12 @@ from __future__ import annotations
 import html
 
 from neuron.draw.measure import LINE_HEIGHT
-from neuron.draw.picture import Edge, Line, Look, Node, Point, short_of_its_end
+from neuron.draw.picture import CORNER, Edge, Line, Look, Node, Point, Stroke, short_of_its_end
 from neuron.draw.sheet import Sheet
 from neuron.draw.themes import THEMES, Theme
 
 _SMALLEST_TEXT = 12.5  # pixels. Where a screen has no room for that, the picture scrolls.
 _RAISED = 2  # points: Graphviz sets text this much higher, and the layouts allow for that
-_CORNER = 12  # points
 _HALF_AN_ARROW = 0.35  # across, as a share of its length
 
 
@@ -59,7 +58,7 @@ def _shape(node: Node, theme: Theme) -> str:
     if node.look is Look.TEXT:
         return ""
     fill, border = theme.boxes[node.look]
-    corner = node.width / 2 if node.is_circle else _CORNER
+    corner = node.width / 2 if node.is_circle else CORNER
     look = f'rx="{corner:.0f}" fill="{fill}" stroke="{border}" stroke-width="{node.thickness}"'
     place = f'x="{node.x - node.width / 2:.0f}" y="{node.y - node.height / 2:.0f}"'
     return f'<rect {place} width="{node.width:.0f}" height="{node.height:.0f}" {look}/>'
@@ -71,18 +70,20 @@ def _label(edge: Edge, texts: str) -> str:
 
 def _edge(edge: Edge, theme: Theme) -> str:
     path = short_of_its_end(edge.path) if edge.has_arrow else edge.path
-    head = _arrow_head(path[-1], edge.path[-1]) if edge.has_arrow else ""
+    head = _arrow_head(path[-1], edge.path[-1], "ahead") if edge.has_arrow else ""
+    if edge.stroke is not Stroke.BACKWARD:  # which the style shows on a step back
+        head += _arrow_head(short_of_its_end(edge.path[::-1])[-1], edge.path[0], "back")
     kind = "edge dashed" if edge.is_dashed else "edge"
     look = f'color="{theme.strokes[edge.stroke]}" stroke-width="{edge.thickness:.1f}"'
     curve = f'<path d="M{_points(path[:1])}C{_points(path[1:])}"/>'
     return f'<g data-id="{html.escape(edge.id)}" class="{kind}" {look}>{curve}{head}</g>'
 
 
-def _arrow_head(base: Point, tip: Point) -> str:
+def _arrow_head(base: Point, tip: Point, kind: str) -> str:
     x, y = base
     across, down = _HALF_AN_ARROW * (tip[1] - y), _HALF_AN_ARROW * (x - tip[0])
     corners = [tip, (x + across, y + down), (x - across, y - down)]
-    return f'<polygon points="{_points(corners)}"/>'
+    return f'<polygon class="{kind}" points="{_points(corners)}"/>'
 
 
 def _points(points: list[Point]) -> str:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from neuron.check.tolerance import right_numbers
@@ -11,9 +11,8 @@ from neuron.engine import NumericalError, Value
 from neuron.engine.core import walk
 from neuron.engine.graph import Graph
 from neuron.engine.symbolic import differentiate
-from neuron.explain.boxes import Box, Link
-from neuron.explain.outline import Outline
-from neuron.explain.steps import Step
+from neuron.explain.outline import Box, Link, Outline
+from neuron.explain.steps import Step, Writer
 from neuron.formula.notation import Notation
 from neuron.text import DIGITS, MOST_DIGITS, significant
 
@@ -23,35 +22,36 @@ _CLOSE = 1e-4  # as a share of the answer: well within three digits
 
 class Questions:
     def __init__(self, outline: Outline) -> None:
-        self._outline = outline
+        self._outline, self._writer = outline, Writer(outline)
 
     def about(self, line: Step) -> Json | None:
         """None where the step has nothing to work out."""
-        outline, link = self._outline, line.link
-        box = outline.boxes[line.box]
-        if link is not None and link.is_defined:
-            known = self._along(link)
-        elif link is None and outline.uses_of(box):
-            known = self._paths(box)
-        else:
+        outline, links, box = self._outline, line.links, line.box
+        if box is None or not box.uses:
             return None
-        if link is not None and not line.is_total:
-            assert link.target.formula is not None
-            last_step = Graph(link.target.formula * link.target.gradient)
-            spans = right_numbers(last_step).get(link.stand_in)
+        known = self._along(links) if links else self._paths(box)
+        if line.is_total:
+            node = outline.named.in_exact(box.node)
+            spans = outline.named.exact.derived(right_numbers).get(node)
         else:
-            spans = outline.graph.derived(right_numbers).get(box.node)
+            target = links[0].target
+            assert target.formula is not None and target.gradient is not None
+            spans = right_numbers(Graph(target.formula * target.gradient)).get(links[0].stand_in)
         if not spans:
             return None
         name, *working, _ = line.parts
         return {
             "text": f"{name} = ?\n{known}",
-            "hint": " = ".join([name, *working, "?"]) if link and working else "",
+            "hint": " = ".join([name, *working, "?"]) if links and working else "",
             "answer": line.result,
             "right": spans,
         }
 
-    def _along(self, link: Link) -> str:
+    def _along(self, links: Sequence[Link]) -> str:
+        facts = [fact for link in links for fact in self._facts(link)]
+        return f"Known: {', '.join(dict.fromkeys(facts))}"
+
+    def _facts(self, link: Link) -> list[str]:
         """The formula that the arrow leads to, its gradient, and the numbers in its derivative."""
         target, formula = link.target, link.target.formula
         assert formula is not None
@@ -59,17 +59,20 @@ class Questions:
         facts = [target.title(notation)]
         if target is not self._outline.output:
             slope = notation.partial(self._outline.output.name, target.name).text
-            facts.append(f"{slope} = {notation.number(target.gradient).text}")
-        (rule,) = differentiate(formula, [link.stand_in])
+            facts.append(f"{slope} = {notation.number(target.gradient or 0.0).text}")
+        rule = self._writer.rule(link)
+        rule = rule if isinstance(rule, Value) else differentiate(formula, [link.stand_in])[0]
         read = walk(rule) if isinstance(rule, Value) else []
         for leaf in read:
             if leaf.op is None and leaf.label:
                 facts.append(f"{notation.symbol(leaf).text} = {notation.amount(leaf).text}")
-        return f"Known: {', '.join(dict.fromkeys(facts))}"
+        return facts
 
     def _paths(self, box: Box) -> str:
-        shares = self._outline.shares(box)
-        digits = _enough_digits(box.gradient, lambda n: sum(significant(s, n) for s in shares))
+        shares = box.shares
+        digits = _enough_digits(
+            box.gradient or 0.0, lambda n: sum(significant(s, n) for s in shares)
+        )
         numbers = [Notation(digits=digits).number(share).text for share in shares]
         if box.elsewhere is not None:
             numbers[-1] += f" (from {self._outline.rest})"

@@ -15,7 +15,6 @@ class Slide:
 
     @cached_property
     def diagram(self) -> Diagram:
-        view = self.sheet.view(self.index)
-        diagram = diagram_of(view, self.sheet.options)
-        diagram.caption = view.caption
+        diagram = diagram_of(self.sheet.view(self.index))
+        diagram.caption = self.sheet.caption(self.index)
         return diagram

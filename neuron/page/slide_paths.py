@@ -8,7 +8,7 @@ from pathlib import Path
 from neuron.draw.render import FORMATS
 from neuron.files import FilePath, suffix_of
 
-_FOR_ALL = ("pdf", "gif", "html")
+_FOR_ALL = ("pdf", "pptx", "gif", "html")
 _NUMBERED = re.compile(r"[^{}]*\{(:d|:0\d+d?)?\}[^{}]*")  # step{}.svg or step{:02d}.svg
 
 
@@ -30,7 +30,7 @@ def format_of(path: FilePath) -> str:
     elif format not in _FOR_ALL:
         raise ValueError(
             f"one .{format} holds one step: number the files, as in {file.stem}{{}}{file.suffix}, "
-            "or write a .pdf, .gif or .html"
+            "or write a .pdf, .pptx, .gif or .html"
         )
     if not file.parent.is_dir():
         raise FileNotFoundError(errno.ENOENT, "No such folder", os.fspath(file.parent))

@@ -6,10 +6,12 @@ from collections.abc import Sequence
 from typing import overload
 
 from neuron.data import Data
-from neuron.draw.diagram import sheet_of
+from neuron.draw.diagram import picture_of
 from neuron.draw.options import Options
 from neuron.draw.render import Diagram, pipe_all
+from neuron.draw.sheet import Sheet
 from neuron.engine import Value
+from neuron.explain.outline import Leaves
 from neuron.files import FilePath, write_file
 from neuron.nn.losses import Loss
 from neuron.nn.module import Module
@@ -28,6 +30,7 @@ def slides(
     loss: Loss | None = None,
     gradients: bool | str = True,
     detail: str = "auto",
+    wrt: Leaves = None,
     digits: int | None = None,
     theme: str = "light",
     transparent: bool = False,
@@ -37,15 +40,15 @@ def slides(
 ) -> Slides:
     """What `draw` shows, built up: the inputs, each forward step, then each backward step.
 
-    With a path, write them: a .pdf with a page a step, a .gif, an .html player, or numbered files
-    such as "step{}.png". The options are those of `draw`.
+    With a path, write them: a .pdf or .pptx with a page a step, a .gif, an .html player, or
+    numbered files such as "step{}.png". The options are those of `draw`.
     """
     if path is not None:
         format_of(path)
     options = Options(
-        gradients, detail, digits, theme, transparent, title, legend, blanks, has_captions=True
+        gradients, detail, wrt, digits, theme, transparent, title, legend, blanks, has_captions=True
     )
-    sheet = sheet_of(thing, x, y, loss, options)
+    sheet = Sheet(picture_of(thing, x, y, loss, options), options)
     frames = Slides([Slide(sheet, index) for index in range(len(sheet.picture.steps))])
     if path is not None:
         frames.write(path)
@@ -87,7 +90,7 @@ class Slides(Sequence[Diagram]):
         return player(deck, sheet.options.title, sheet.options.theme)
 
     def write(self, path: FilePath) -> None:
-        """Write one .pdf, .gif or .html or, if the name has {}, a file for each index."""
+        """Write one .pdf, .pptx, .gif or .html or, if the name has {}, a file for each index."""
         format = format_of(path)
         if not self._slides:
             raise ValueError("there are no slides to write: the slice is empty")
@@ -97,6 +100,10 @@ class Slides(Sequence[Diagram]):
                 write_file(file, picture)
         elif format == "pdf":
             write_file(path, as_pdf(self._slides))
+        elif format == "pptx":
+            from neuron.draw.deck import as_pptx  # slow to import
+
+            write_file(path, as_pptx(slide.sheet.view(slide.index) for slide in self._slides))
         elif format == "gif":
             write_file(path, as_gif(self._slides))
         else:

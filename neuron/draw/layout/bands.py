@@ -8,6 +8,7 @@ from itertools import accumulate, pairwise
 from neuron.draw.layout.columns import PASSING, Cell
 from neuron.draw.layout.heights import height_of, settle
 from neuron.draw.picture import Point
+from neuron.draw.sheet import ROOM
 
 PITCH = 9  # points between the wires that go round from one band to the next
 _ARROW, _LEAST_GAP, _MOST_GAP = 10, 6, 70  # points between two columns
@@ -27,17 +28,21 @@ def gap_before(column: list[Cell]) -> float:
     return min(_LEAST_GAP + _GAP_FOR_A_DROP * drop, _MOST_GAP) + _ARROW
 
 
-def breaks_for(columns: list[list[Cell]], stride: int, room: Point) -> list[int]:
-    """The first column of each band, for the picture to come out large in `room`."""
+def breaks_for(columns: list[list[Cell]], stride: int, most_wires: float) -> list[int]:
+    """The first column of each band, for the picture to come out large on a slide."""
     settle(columns)
     ends = list(accumulate((gap_before(c) + width_of(c) for c in columns), initial=0.0))
-    if ends[-1] - gap_before(columns[0]) <= room[0]:
+    if ends[-1] - gap_before(columns[0]) <= ROOM[0] or not most_wires:
         return [0]
+    # A band starts after a column of nodes, so that labels stay with the node that they lead to.
+    places = [0, *range(1, len(columns), stride), len(columns)]
+    wires = {at: sum(bool(cell.after) for cell in columns[at - 1]) for at in places}
+    wires = {at: count for at, count in wires.items() if count <= most_wires}
     best, largest = [0], 0.0
     for turn in range(_WIDTHS_TRIED):
-        width = room[0] * _WIDER**turn
-        height, breaks = _lowest(columns, ends, stride, width)
-        scale = min(room[0] / width, room[1] / height)
+        width = ROOM[0] * _WIDER**turn
+        height, breaks = _lowest(columns, ends, wires, width)
+        scale = min(ROOM[0] / width, ROOM[1] / height)
         if scale <= largest and largest:
             break
         best, largest = breaks, scale
@@ -45,15 +50,12 @@ def breaks_for(columns: list[list[Cell]], stride: int, room: Point) -> list[int]
 
 
 def _lowest(
-    columns: list[list[Cell]], ends: list[float], stride: int, width: float
+    columns: list[list[Cell]], ends: list[float], wires: dict[int, int], width: float
 ) -> tuple[float, list[int]]:
     """The breaks that keep each band within `width` and give the least height, and that height."""
     heights = [height_of(column) for column in columns]
-    # A band starts after a column of nodes, so that labels stay with the node that they lead to.
-    places = [0, *range(1, len(columns), stride), len(columns)]
-    wires = {at: sum(bool(cell.after) for cell in columns[at - 1]) for at in places}
     best: dict[int, tuple[float, list[int]]] = {0: (0.0, [])}
-    for end in places[1:]:
+    for end in [*wires][1:]:
         options = [(math.inf, [0])]
         for start in (at for at in best if at < end):
             length = ends[end] - ends[start] + PITCH * (wires[start] + wires[end])
@@ -86,10 +88,12 @@ class Band:
         self.above = above
         self.channel = above.bottom + _BETWEEN_BANDS / 2 if above else 0.0  # for the wires to here
         top = self.channel + PITCH * (len(arriving) - 1) + _BETWEEN_BANDS / 2
-        shift = top - min(cell.y - cell.part.height / 2 for cell in self.sides)
+        shift = top - min(cell.y + cell.part.drop - cell.part.height / 2 for cell in self.sides)
         for cell in self.sides:
             cell.y += shift
-        self.bottom: float = max(cell.y + cell.part.height / 2 for cell in self.sides)
+        self.bottom: float = max(
+            cell.y + cell.part.drop + cell.part.height / 2 for cell in self.sides
+        )
 
     def corners_from(self, cell: Cell) -> list[Point]:
         """The way round from a cell at the end of the band above. No two such ways cross."""

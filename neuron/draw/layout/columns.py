@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from itertools import combinations, pairwise
 from statistics import fmean
@@ -17,6 +17,7 @@ class Part(NamedTuple):
     width: float
     height: float
     wire_width: float = 0.0  # for the numbers on the wire that leaves it
+    drop: float = 0.0  # how far the middle of this room is below the node's
 
 
 class Wire(NamedTuple):
@@ -43,10 +44,10 @@ PASSING = Part(0.0, 0.0)
 class Columns:
     """`parts` come in forward order. All the wires from one node share a trunk.
 
-    With `stagger`, every other input of a column stands one further left, where it is less tall.
+    The inputs of a column are spread over `stagger` columns, so that none is as tall.
     """
 
-    def __init__(self, parts: dict[str, Part], wires: list[Wire], stagger: bool) -> None:
+    def __init__(self, parts: dict[str, Part], wires: list[Wire], stagger: int) -> None:
         self.stride = 2 if any(wire.label for wire in wires) else 1  # columns from node to node
         self.cells = {id: Cell(part) for id, part in parts.items()}
         ranks = _ranks(list(parts), wires, stagger)
@@ -95,7 +96,7 @@ class Columns:
         self.columns = best
 
 
-def _ranks(ids: list[str], wires: list[Wire], stagger: bool) -> dict[str, int]:
+def _ranks(ids: list[str], wires: list[Wire], stagger: int) -> dict[str, int]:
     """Each node stands as late as it can: just before the first that uses it."""
     users = defaultdict(list)
     for wire in wires:
@@ -103,13 +104,11 @@ def _ranks(ids: list[str], wires: list[Wire], stagger: bool) -> dict[str, int]:
     ranks: dict[str, int] = {}
     for id in reversed(ids):
         ranks[id] = min((ranks[user] for user in users[id]), default=1) - 1
-    if stagger:
-        heads, inputs = {wire.head for wire in wires}, defaultdict(list)
-        for id in ids:
-            if id not in heads:
-                inputs[ranks[id]].append(id)
-        for column in inputs.values():
-            ranks.update({id: ranks[id] - 1 for id in column[1::2]})
+    heads, inputs = {wire.head for wire in wires}, Counter[int]()
+    for id in ids:
+        if id not in heads:
+            inputs[ranks[id]] += 1
+            ranks[id] -= (inputs[ranks[id]] - 1) % stagger
     return {id: rank - min(ranks.values()) for id, rank in ranks.items()}
 
 

@@ -60,7 +60,8 @@ def _strength(tail: Cell, head: Cell) -> float:
 
 def _place(column: list[Cell], wanted: list[float], forces: list[float]) -> None:
     """As near to `wanted` as can be without overlap: cells that would collide move as a block."""
-    gaps = [(a.part.height + b.part.height) / 2 + _CLEARANCE for a, b in pairwise(column)]
+    parts = pairwise(cell.part for cell in column)
+    gaps = [(a.height + b.height) / 2 + a.drop - b.drop + _CLEARANCE for a, b in parts]
     offsets = list(accumulate(gaps, initial=0.0))
     blocks: list[tuple[float, float, int]] = []  # where its top wants to be, how hard, its size
     for y, offset, force in zip(wanted, offsets, forces):

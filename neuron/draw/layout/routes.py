@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Collection
 from itertools import pairwise
 
-from neuron.draw.layout.bands import PITCH, bands_of, breaks_for
+from neuron.draw.layout.bands import PITCH, Band, bands_of, breaks_for
 from neuron.draw.layout.columns import Columns, Part, Wire
 from neuron.draw.picture import Edge, Node, Picture, Point, s_curve, straight
 
@@ -20,7 +20,8 @@ class Layout:
     """It moves the picture's nodes, and gives its edges their paths.
 
     `parts` is the room for each node, in forward order, and `labels` that for an edge's label.
-    The wires to a node that is `ordered`, such as a division, arrive in their own order.
+    The wires to a node that is `ordered`, such as a division, arrive in their own order. A row of
+    nodes wraps only where at most `most_wires` have to go round.
     """
 
     def __init__(
@@ -29,12 +30,12 @@ class Layout:
         parts: dict[str, Part],
         labels: dict[str, Part],
         ordered: Collection[str],
-        room: Point,
-        stagger: bool,
+        stagger: int,
+        most_wires: float,
     ) -> None:
         wires = [Wire(edge.tail, edge.head, labels.get(edge.id)) for edge in picture.edges]
         graph = Columns(parts, wires, stagger)
-        self.bands = bands_of(graph.columns, breaks_for(graph.columns, graph.stride, room))
+        self.bands = bands_of(graph.columns, breaks_for(graph.columns, graph.stride, most_wires))
         self._band_of = {cell: band for band in self.bands for cell in band.sides}
         self._cells, self._nodes = graph.cells, {node.id: node for node in picture.nodes}
         self._routes = {edge.id: route for edge, route in zip(picture.edges, graph.routes)}
@@ -50,8 +51,8 @@ class Layout:
             for edge, port in zip(edges, _ports(self._nodes[head], len(edges))):
                 edge.path = self._path(edge, port)
 
-    def band_of(self, id: str) -> int:
-        return self.bands.index(self._band_of[self._cells[id]])
+    def band_of(self, id: str) -> Band:
+        return self._band_of[self._cells[id]]
 
     def label_place(self, edge: Edge) -> Point:
         cell = self._routes[edge.id][-2]
@@ -84,8 +85,7 @@ def _ports(node: Node, count: int) -> list[Point]:
     ports = []
     for index in range(count):
         drop, radius = (index - (count - 1) / 2) * pitch, node.height / 2
-        is_circle = node.is_round and node.width <= node.height
-        reach = math.sqrt(radius**2 - drop**2) if is_circle else node.width / 2
+        reach = math.sqrt(radius**2 - drop**2) if node.is_circle else node.width / 2
         ports.append((node.x - reach, node.y + drop))
     return ports
 

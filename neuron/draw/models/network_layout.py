@@ -6,13 +6,13 @@ in front of the neuron that it feeds, so nothing else comes near them.
 
 from __future__ import annotations
 
-from neuron.draw.measure import height_of, width_of
-from neuron.draw.models.columns import Column
-from neuron.draw.models.draft import Draft, text
-from neuron.draw.picture import FONT_SIZE, Ink, Line, Point, s_curve, straight
-from neuron.draw.sheet import READABLE, SLIDE
+from dataclasses import dataclass, field
 
-_ROOM = SLIDE[0] * FONT_SIZE / READABLE - 30  # across a slide, less the sheet's margins
+from neuron.draw.measure import height_of, text, width_of
+from neuron.draw.models.run import Unit
+from neuron.draw.picture import CORNER, Ink, Line, Node, Picture, Point, s_curve, straight
+from neuron.draw.sheet import ROOM, SLIDE
+
 _SHORTEST_FAN, _EASY_FAN, _LONGEST_FAN = 52, 72, 170
 _LANE_END = 12  # the level stretch on each side of an edge's numbers
 _MERGE = 22  # where the lanes bend into their neuron
@@ -20,22 +20,38 @@ _BETWEEN_LANES, _BETWEEN_NEURONS = 10, 16
 _LOOSEST = 1.6  # how far lanes spread where there is room, times their least spacing
 _DOTS_HEIGHT = 22
 _TITLE_GAP = 8
-_CORNER = 12  # of a box, which an edge stays clear of
+
+
+@dataclass
+class Column:
+    boxes: dict[int, Node]  # by each one's index in its layer
+    size: int  # of the whole layer
+    title: Node
+    units: list[Unit] = field(default_factory=list)  # none, unless its boxes are neurons
+    labels: dict[tuple[int, int], list[Line]] = field(default_factory=dict)  # by (neuron, input)
+
+    @property
+    def width(self) -> float:
+        return max(node.width for node in self.boxes.values())
+
+
+def indices_to_show(count: int, most: int) -> list[int]:
+    """All of them if there is room, or else the first few and the last."""
+    return [*range(min(count, most) - 1), count - 1]
 
 
 class NetworkLayout:
-    def __init__(self, columns: list[Column]) -> None:
-        self._columns = columns
-        self._height = max(map(_height_of, columns))
+    """It adds the columns' boxes to the picture."""
 
-    def place(self, draft: Draft) -> None:
+    def __init__(self, columns: list[Column], picture: Picture) -> None:
+        self._columns, self._height = columns, max(map(_height_of, columns))
         fan, right = self._fan(), 0.0
         title_height = max(column.title.height for column in self._columns)
         for column in self._columns:
             right += fan + _lanes_width(column) + _room_for(column)
             x = right - _room_for(column) / 2
-            draft.add(column.title, x, column.title.height / 2 - title_height - _TITLE_GAP)
-            self._spread(draft, column, x)
+            picture.add(column.title, x, column.title.height / 2 - title_height - _TITLE_GAP)
+            self._spread(picture, column, x)
 
     def _fan(self) -> float:
         """Long fans are easier to follow, and cost nothing up to the shape of a slide."""
@@ -43,32 +59,32 @@ class NetworkLayout:
         count = len(self._columns) - 1
         free = (self._height * SLIDE[0] / SLIDE[1] - taken) / count
         wanted = min(max(free, _EASY_FAN), _LONGEST_FAN)
-        return max(min(wanted, (_ROOM - taken) / count), _SHORTEST_FAN)
+        return max(min(wanted, (ROOM[0] - taken) / count), _SHORTEST_FAN)
 
     def _share(self, column: Column) -> float:
         """Of the height, for each box."""
         return (self._height - _dots_height(column)) / len(column.boxes)
 
-    def _spread(self, draft: Draft, column: Column, x: float) -> None:
+    def _spread(self, picture: Picture, column: Column, x: float) -> None:
         width, top = column.width, 0.0
         for slot, (index, node) in enumerate(column.boxes.items()):
             if index != slot:  # some are left out before it
-                draft.add(
+                picture.add(
                     text(f"dots_{node.id}", [Line("⋮", Ink.MUTED)]), x, top + _DOTS_HEIGHT / 2
                 )
                 top += _DOTS_HEIGHT
             node.width = width
-            draft.add(node, x, top + self._share(column) / 2)
+            picture.add(node, x, top + self._share(column) / 2)
             top += self._share(column)
 
     def lane(
         self, start: Point, column: Column, index: int, source: int
     ) -> tuple[list[Point], Point]:
         """A weight's path, and the middle of its level stretch."""
-        head, count = column.boxes[index], len(column.units[index].inputs)
+        head, count = column.boxes[index], len(column.units[index].neuron.w)
         room = (self._share(column) - _BETWEEN_NEURONS) / count
         spacing = min(room, _LOOSEST * _lane_height(column))
-        spacing_on_the_box = min(spacing, (head.height - _CORNER) / count)
+        spacing_on_the_box = min(spacing, (head.height - CORNER) / count)
         from_the_middle = source - (count - 1) / 2
         y = head.y + from_the_middle * spacing
         end = head.x - head.width / 2, head.y + from_the_middle * spacing_on_the_box

@@ -7,14 +7,13 @@ from neuron.engine import Value, dot
 from neuron.engine.core import sub
 from neuron.engine.graph import Graph, sources
 from neuron.engine.many import weighted_sum
-from neuron.explain.explanation import ROOM_ON_A_PAGE
-from neuron.explain.levels import MOST_LANES
+from neuron.explain.naming import MOST_LANES, NamedGraph
 from neuron.explain.outline import Outline
 from neuron.formula.names import distinct_labels
 from neuron.nn.rows import loss_of, outputs_of
 from neuron.plot.study import Study
 
-_ROWS_TO_CHOOSE_FROM = 20
+_ROWS_TO_CHOOSE_FROM, _ROOM = 20, 16
 
 
 class Graphs:
@@ -37,11 +36,11 @@ class Graphs:
         copies = self._copies(self._graph, theta)
         for node, copy in copies.items():
             copy.label = self._labels.get(node, copy.label)
-        root = copies[self._graph.root]
+        named = NamedGraph(Graph(copies[self._graph.root]))
         if self.row is None:
-            return Outline(root)
-        data = frozenset(copies[leaf] for leaf in self.data if leaf in copies)
-        return Outline(root, "top", room=ROOM_ON_A_PAGE, data=data, by_gradient=False)
+            return Outline(named, room=_ROOM)
+        learnt = [copies[leaf] for leaf in self._study.parameters if leaf in copies]
+        return Outline(named, "top", wrt=learnt, by_gradient=False)
 
     def _copies(self, graph: Graph, theta: Array) -> dict[Value, Value]:
         return graph.rebuild(graph.numbers | dict(zip(self._study.parameters, theta)))

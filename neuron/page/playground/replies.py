@@ -6,12 +6,12 @@ from collections.abc import Callable
 
 from neuron.check.marking import mark_text
 from neuron.draw.boxes import box_picture
-from neuron.draw.graph_picture import ONE_BAND, graph_picture
+from neuron.draw.graphs import graph_picture
 from neuron.draw.options import Options
 from neuron.draw.picture import Picture
+from neuron.draw.scene import Style
 from neuron.engine.graph import Graph
-from neuron.explain.explanation import ROOM_ON_A_PAGE
-from neuron.explain.levels import is_small
+from neuron.explain.naming import NamedGraph
 from neuron.explain.outline import Outline
 from neuron.formula.numbers import graph_anywhere, number_from
 from neuron.page.player import Aside, Deck, deck_of, player, read
@@ -44,8 +44,7 @@ def show(request: Json) -> Json:
 
 def mark(request: Json) -> Json:
     graph, _ = _graph(request)
-    shown = _picture(graph).outline
-    verdict = mark_text(graph, _text(request, "name"), _text(request, "answer"), shown)
+    verdict = mark_text(graph, _text(request, "name"), _text(request, "answer"))
     return {"verdict": str(verdict)}
 
 
@@ -86,9 +85,10 @@ def _easy_number(name: str) -> float:
 
 def _picture(graph: Graph) -> Picture:
     """A large graph is not cut down to a slide, since the page can scroll."""
-    if is_small(graph):
-        return graph_picture(graph.root, _OPTIONS)
-    return box_picture(Outline(graph, room=ROOM_ON_A_PAGE), _OPTIONS, ONE_BAND, stagger=False)
+    named = graph.derived(NamedGraph)
+    if named.is_small:
+        return graph_picture(named, _OPTIONS)
+    return box_picture(Outline(named), _OPTIONS, Style())
 
 
 def _deck(picture: Picture) -> Deck:
