@@ -4,12 +4,16 @@ import os
 import shutil
 from functools import cache
 from pathlib import Path
+from statistics import median
 from xml.etree import ElementTree
 
 import pytest
 
 from neuron import Module, Value
 from neuron.engine import OPS
+from neuron.engine.graph import Graph
+from neuron.explain.naming import NamedGraph
+from neuron.explain.outline import Outline
 from neuron.nn import losses  # noqa: F401 - it adds its operations to OPS
 
 ROOT = Path(__file__).parent.parent
@@ -74,6 +78,27 @@ def random_function(dice, inputs, size):
         return result(inputs + size - 1)
 
     return function
+
+
+def outline_of(root, detail="auto", room=16, **options):
+    return Outline(NamedGraph(Graph(root)), detail, room=room, **options)
+
+
+def words(part):
+    return [line.words.strip() for line in part.lines]
+
+
+def texts_of(diagram):
+    """Its lines, without the wait for Graphviz."""
+    return [each for part in diagram.shown.nodes + diagram.shown.edges for each in words(part)]
+
+
+def size_on_a_slide(diagram):
+    """Of its text, in pixels."""
+    width, height = diagram.shown.size
+    parts = diagram.shown.nodes + diagram.shown.edges
+    size = median(part.font_size for part in parts for _ in part.lines)
+    return size * min(1920 / width, 1080 / height)
 
 
 def svg_texts(diagram):

@@ -47,7 +47,9 @@ def imports_of(path):
             yield from (alias.name for alias in node.names)
 
 
-@pytest.mark.parametrize("folder", ["engine", "batch", "fit", "nn", "table", "cli"])
+@pytest.mark.parametrize(
+    "folder", ["engine", "batch", "fit", "nn", "table", "explain", "draw", "cli"]
+)
 def test_no_files_import_each_other_in_a_circle(folder):
     paths = {*(ROOT / "neuron" / folder).rglob("*.py")}
     names = {".".join(path.relative_to(ROOT).with_suffix("").parts): path for path in paths}

@@ -118,7 +118,7 @@ class _Slide:
             shape.element.xpath("p:spPr/a:ln")[0].append(head)
 
     def _stroke(self, shape: Shape, colour: str, thickness: float, is_dashed: bool) -> None:
-        shape.shadow.inherit = False
+        shape.element.remove(shape.element.xpath("p:style")[0])  # which would give it a shadow
         _paint(shape.line.fill, colour)
         shape.line.width = self._length(thickness)
         shape.line.dash_style = MSO_LINE.DASH if is_dashed else MSO_LINE.SOLID

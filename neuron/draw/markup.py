@@ -37,9 +37,9 @@ class _Writer:
         width, height = view.size
         sheet = Node("sheet", [], Look.TEXT, width, height, width / 2, height / 2)
         self.diagram.node("sheet", "", style="invis", **self._place(sheet))
-        # Graphviz draws in this order: panels go first, and the edges of a step come out on top.
-        for node in sorted(view.nodes, key=lambda node: node.look is not Look.PANEL):
+        for node in view.nodes:
             self._add_node(node)
+        # Graphviz draws in this order, so the edges of a step come out on top.
         for edge in sorted(view.edges, key=lambda edge: (bool(edge.lines), edge.id in view.lit)):
             self._add_edge(edge)
         self.diagram.graph_attr["outputorder"] = "nodesfirst"

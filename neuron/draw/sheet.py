@@ -157,7 +157,7 @@ class Sheet:
             return [Line(words(line), line.ink) for line in lines]
 
         nodes, edges = [], []
-        for node in self.picture.nodes + self._extras:
+        for node in sorted(self.picture.nodes + self._extras, key=_is_in_front):
             is_caption = step and node.id == "caption"
             lines = self._caption_lines(index or 0) if is_caption else seen(node.lines)
             x, y = self._moved((node.x, node.y))
@@ -187,6 +187,10 @@ def first_readable(pictures: Iterable[Picture], options: Options) -> Picture:
         if sizes[-1][0] >= READABLE * _ROUNDING:
             return picture
     return max(sizes, key=lambda pair: pair[0])[1]
+
+
+def _is_in_front(node: Node) -> bool:
+    return node.look is not Look.PANEL
 
 
 def _row_width(keys: list[Line]) -> float:

@@ -7,9 +7,9 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from neuron.check.tolerance import right_numbers
-from neuron.engine import NumericalError, Value
+from neuron.engine import NumericalError
 from neuron.engine.core import walk
-from neuron.engine.graph import Graph
+from neuron.engine.graph import Graph, values_among
 from neuron.engine.symbolic import differentiate
 from neuron.explain.outline import Box, Link, Outline
 from neuron.explain.steps import Step, Writer
@@ -60,10 +60,8 @@ class Questions:
         if target is not self._outline.output:
             slope = notation.partial(self._outline.output.name, target.name).text
             facts.append(f"{slope} = {notation.number(target.gradient or 0.0).text}")
-        rule = self._writer.rule(link)
-        rule = rule if isinstance(rule, Value) else differentiate(formula, [link.stand_in])[0]
-        read = walk(rule) if isinstance(rule, Value) else []
-        for leaf in read:
+        rules = *differentiate(formula, [link.stand_in]), self._writer.rule(link)
+        for leaf in walk(*values_among(rules)):
             if leaf.op is None and leaf.label:
                 facts.append(f"{notation.symbol(leaf).text} = {notation.amount(leaf).text}")
         return facts

@@ -8,7 +8,7 @@ from pathlib import Path
 from neuron.draw.render import FORMATS
 from neuron.files import FilePath, suffix_of
 
-_FOR_ALL = ("pdf", "pptx", "gif", "html")
+_FOR_ALL = ("pdf", "gif", "html", "pptx")
 _NUMBERED = re.compile(r"[^{}]*\{(:d|:0\d+d?)?\}[^{}]*")  # step{}.svg or step{:02d}.svg
 
 
@@ -19,7 +19,7 @@ def is_numbered(path: FilePath) -> bool:
 def format_of(path: FilePath) -> str:
     """It refuses a path that cannot work, so call it before any drawing."""
     file = Path(path)
-    format = suffix_of(path, dict.fromkeys(_FOR_ALL + FORMATS))
+    format = suffix_of(path, dict.fromkeys(("pdf", "gif", "html", *FORMATS)))
     if is_numbered(path):
         if format not in FORMATS:
             raise ValueError(f"one .{format} holds all the steps: take the braces out of {file}")

@@ -4,14 +4,13 @@ import random
 import mpmath
 import numpy as np
 import pytest
-from support import svg_texts
+from support import outline_of, svg_texts
 
 from neuron import MLP, Op, Value, check, draw, explain
 from neuron.check.marking import mark_text
 from neuron.check.tolerance import right_numbers
 from neuron.cli.main import main
 from neuron.engine.graph import Graph
-from neuron.explain.outline import Outline
 from neuron.formula.parser import parse
 from neuron.text import number
 
@@ -136,11 +135,10 @@ def test_working_that_strays_far_lets_in_nothing_but_its_own_result():
 def test_names_are_those_of_the_picture_at_hand():
     graph = graph_of("tanh(a*b + c*d) * (a + 1)", a=0.2, b=3, c=-1, d=0.5)
     for detail in "full", "top":
-        outline = Outline(graph, detail)
-        for box in outline.boxes:
-            assert str(mark_text(graph, box.name, repr(box.gradient), outline)).endswith(
-                f"= {number(box.gradient)}."
-            )
+        for step in explain(graph.root, detail=detail).steps:
+            if step.phase == "backward" and step.is_total:
+                verdict = mark_text(graph, step.name, repr(step.result))
+                assert str(verdict).endswith(f"= {number(step.result)}.")
 
 
 def test_a_wrong_verdict_shows_two_different_numbers():
@@ -178,7 +176,7 @@ def test_twins_and_rows_go_by_their_names():
 @pytest.mark.parametrize("room", [16, 7, 60])
 def test_every_box_of_a_large_graph_can_be_asked_for(room):
     graph = Graph(MLP(2, [3, 3, 1], seed=0).cost([[1, 2]], [1]))
-    for box in Outline(graph, room=room).boxes:
+    for box in outline_of(graph.root, room=room).boxes:
         assert mark_text(graph, box.name, repr(box.gradient)), box.name
 
 

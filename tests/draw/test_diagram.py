@@ -6,10 +6,9 @@ from itertools import pairwise
 
 import numpy as np
 import pytest
-from support import LABELS, ROOT, XS, YS, eggs, four_rows, svg_texts
+from support import LABELS, ROOT, XS, YS, eggs, four_rows, outline_of, svg_texts
 
 from neuron import Neuron, NumericalError, Value, draw, huber, log_loss
-from neuron.explain.outline import Outline
 
 
 def line_cost(rows):
@@ -47,7 +46,7 @@ def test_a_small_graph_shows_every_operation():
     diagram = draw(x * x)
     assert diagram.source.count("n0 -> n1") == 2
     assert {"J = x·x", "← ×3e−6", "∂J/∂x = 6e−6"} <= {*svg_texts(diagram)}
-    assert len(Outline(eggs()[0]).boxes) == 9
+    assert len(outline_of(eggs()[0]).boxes) == 9
 
 
 def test_the_old_pass_is_drawn_and_no_grad_changes():
@@ -78,16 +77,16 @@ def running_total(terms):
 def test_rows_are_found_however_they_were_summed(add_up, rows, detail):
     w, b = Value(0.1), Value(0.2)
     terms = [log_loss((w * Value(x) + b).sigmoid(), x % 2) for x in range(rows)]
-    outline = Outline(add_up(terms) / rows + 0.1 * w**2)
-    assert (outline.detail, outline.row_count, outline.left_out) == (detail, rows, 0)
+    outline = outline_of(add_up(terms) / rows + 0.1 * w**2)
+    assert (outline.detail, outline.rows.size, outline.left_out) == (detail, rows, 0)
     for box in outline.boxes[:-1]:
-        assert sum(outline.shares(box)) == pytest.approx(box.gradient)
+        assert sum(box.shares) == pytest.approx(box.gradient)
 
 
 def test_unlike_terms_are_not_called_alike():
     a = Value(1.5, "a")
-    outline = Outline(sum((a * i).sin() if i % 3 else (a * i).exp() for i in range(1, 13)))
-    assert outline.row_count == 8
+    outline = outline_of(sum((a * i).sin() if i % 3 else (a * i).exp() for i in range(1, 13)))
+    assert outline.rows.size == 8
     assert {term.op.name for term in outline.rows.terms} == {"sin"}
 
 
@@ -135,7 +134,7 @@ def test_a_named_loss_is_one_box():
         f"{a} {b}" for a, b in pairwise(texts)
     }
     assert "ℓ = log_loss(ŷ, y)" in svg_texts(draw(model.cost(range(40), [0, 1] * 20)))
-    outline = Outline(Neuron(w=3).cost(range(40), range(40), loss=huber))
+    outline = outline_of(Neuron(w=3).cost(range(40), range(40), loss=huber))
     assert [box.name for box in outline.boxes] == ["w", "b", "ŷ", "e", "ℓ", "J"]
     for box in outline.boxes[:-1]:
-        assert sum(outline.shares(box)) == pytest.approx(box.gradient)
+        assert sum(box.shares) == pytest.approx(box.gradient)

@@ -1,24 +1,19 @@
 """What stands where in a graph's picture, read from its description."""
 
 import random
+import re
 from itertools import combinations
 
 import numpy as np
 import pytest
-from support import four_rows, svg_texts
+from support import four_rows, size_on_a_slide, svg_texts, texts_of, words
 
-from neuron import MLP, Value, draw, maximum, slides
-from neuron.draw.diagram import sheet_of
-from neuron.draw.options import Options
-from neuron.draw.picture import Ink, Look
+from neuron import MLP, Value, draw, maximum, slides, softmax
+from neuron.draw.picture import Look
 
 
-def sheet(root, **options):
-    return sheet_of(root, None, None, None, Options(**options))
-
-
-def words(part):
-    return [line.words for line in part.lines]
+def without_places(diagram):
+    return re.sub(r'(pos|lp|width|height)="?[-\d., e]+', "", diagram.source)
 
 
 def titled(picture, title):
@@ -61,17 +56,17 @@ def assert_nothing_overlaps(picture):
 
 
 def test_each_number_is_on_its_own_box_or_arrow():
-    picture = sheet(product_and_sum(), detail="full").picture
+    picture = draw(product_and_sum(), detail="full").shown
     assert words(titled(picture, "a")) == ["a", "3", "∂J/∂a = −55"]
     assert words(titled(picture, "b")) == ["b", "−5", "∂J/∂b = 33"]
     factors = {name: wire_from(picture, titled(picture, name)) for name in "abcd"}
     assert factors == {"a": ["← ×(−5)"], "b": ["← ×3"], "c": ["← ×1"], "d": ["← ×(−8)"]}
     (edge,) = [edge for edge in picture.edges if edge.tail == titled(picture, "d").id]
-    assert words(picture.node(edge.head))[1] == "−88"
+    assert [words(node)[1] for node in picture.nodes if node.id == edge.head] == ["−88"]
 
 
 def test_each_wire_has_its_value_above_and_its_gradient_below():
-    picture = sheet(product_and_sum(), detail="circuit").picture
+    picture = draw(product_and_sum(), detail="circuit").shown
     wires = {name: wire_from(picture, titled(picture, name)) for name in "abcd+"}
     assert wires == {
         "a": ["3", "−55"],
@@ -85,14 +80,16 @@ def test_each_wire_has_its_value_above_and_its_gradient_below():
 @pytest.mark.parametrize("seed", range(40))
 def test_a_small_graph_is_whole_and_readable(seed):
     root, leaves = random_graph(seed)
-    drawn = sheet(root)
-    assert drawn.text_on_a_slide >= 24
-    assert_nothing_overlaps(drawn.picture)
+    drawn = draw(root)
+    assert size_on_a_slide(drawn) >= 24
+    assert_nothing_overlaps(drawn.shown)
     root.backward()
     for leaf in leaves:
-        node = titled(drawn.picture, leaf.label)
-        in_its_box = [line.words for line in node.lines if line.ink is Ink.GRADIENT]
-        shown = (in_its_box or wire_from(drawn.picture, node))[-1].split(" = ")[-1]
+        sums = [each for each in texts_of(drawn) if each.startswith(f"∂J/∂{leaf.label} = ")]
+        if not sums:
+            node = titled(drawn.shown, leaf.label)
+            sums = words(node)[2:] or wire_from(drawn.shown, node)
+        shown = sums[-1].split(" = ")[-1]
         assert float(shown.replace("−", "-")) == pytest.approx(leaf.grad, rel=6e-3, abs=1e-12)
 
 
@@ -105,9 +102,9 @@ def test_the_zero_that_starts_a_sum_is_no_operation():
 
 def test_a_cost_with_a_penalty_folds_to_a_slide():
     model, X = MLP(2, [8, 8, 1], seed=0), np.random.default_rng(0).normal(size=(30, 2))
-    drawn = sheet(model.cost(X, X[:, 0]) + 1e-4 * sum(p * p for p in model.parameters()))
-    assert drawn.text_on_a_slide >= 24
-    assert_nothing_overlaps(drawn.picture)
+    drawn = draw(model.cost(X, X[:, 0]) + 1e-4 * sum(p * p for p in model.parameters()))
+    assert size_on_a_slide(drawn) >= 24
+    assert_nothing_overlaps(drawn.shown)
 
 
 @pytest.mark.parametrize("detail", ["auto", "circuit", "folded"])
@@ -116,7 +113,7 @@ def test_a_worksheet_holds_no_answer(detail):
     answers = ["13.5", "−14.2", "−4.75", "−1.9"]
     assert all(answer in draw(J, detail=detail).source for answer in answers)
     for diagram in draw(J, detail=detail, blanks=True), *slides(J, detail=detail, blanks=True):
-        assert [answer for answer in answers if answer in diagram.source] == []
+        assert [answer for answer in answers if answer in without_places(diagram)] == []
 
 
 def test_the_stored_view_shows_a_forgotten_zero_grad():
@@ -128,13 +125,65 @@ def test_the_stored_view_shows_a_forgotten_zero_grad():
 
 
 def test_steps_only_add_to_the_picture():
-    drawn = sheet(product_and_sum(), detail="full", has_captions=True)
-    views = [drawn.view(index) for index in range(len(drawn.picture.steps))]
+    frames = slides(product_and_sum(), detail="full")
+    views = [frame.shown for frame in frames]
     assert len({(view.size, *((node.x, node.y) for node in view.nodes)) for view in views}) == 1
     shows_it = [any("∂J/∂a = −55" in words(node) for node in view.nodes) for view in views]
     first = shows_it.index(True)
     assert first > 0 and all(shows_it[first:])
-    assert views[first].caption.startswith("∂J/∂a") and views[first].caption.endswith("−55")
+    assert frames[first].caption.startswith("∂J/∂a") and frames[first].caption.endswith("−55")
+
+
+@pytest.mark.parametrize("detail", ["full", "circuit"])
+def test_the_lit_arrow_points_the_way_that_the_step_goes(detail):
+    for frame in slides(product_and_sum(), detail=detail)[1:]:
+        ways = {e.path[-1][0] > e.path[0][0] for e in frame.shown.edges if e.id in frame.shown.lit}
+        assert ways <= {not frame.caption.startswith("∂")}
+        assert ways or frame.caption == "∂J/∂J = 1"
+
+
+@pytest.mark.parametrize("sign", ["/", "-", "**"])
+@pytest.mark.parametrize(("first", "second"), ["ab", "ba"])
+def test_a_gates_first_operand_arrives_above_its_second(sign, first, second):
+    a, b = Value(2, "a"), Value(3, "b")
+    picture = draw(a * b + eval(f"{first} {sign} {second}"), detail="circuit").shown
+    gate = titled(picture, {"/": "÷", "-": "−", "**": "^"}[sign])
+    ends = {edge.tail: edge.path[-1][1] for edge in picture.edges if edge.head == gate.id}
+    assert ends[titled(picture, first).id] < ends[titled(picture, second).id]
+
+
+def test_a_gate_with_a_number_says_on_which_side_that_is():
+    x = Value(2, "x")
+    texts = {
+        each.replace("\xa0", " ")
+        for each in texts_of(draw(5 / (7 - (3 * x / 4 - 1) ** 2), detail="circuit"))
+    }
+    assert {"×3", "÷4", "−1", "( )²", "7−( )", "5/( )"} <= texts
+
+
+@pytest.mark.parametrize("detail", ["auto", "full", "named", "circuit"])
+def test_without_computed_gradients_no_line_speaks_of_them(detail):
+    J = product_and_sum()
+    forward = slides(J, gradients=False, detail=detail)
+    assert len(forward) == (2 if detail == "named" else 4)
+    for frame in *forward, *slides(J, gradients="stored", detail=detail):
+        assert "∂" not in frame.source
+
+
+@pytest.mark.parametrize("detail", ["auto", "full", "named", "circuit", "top"])
+def test_a_worksheet_of_a_softmax_does_not_give_away_its_largest_logit(detail):
+    a, b, c = Value(2.4, "a"), Value(1, "b"), Value(1.5, "c")
+    J = softmax([a * b * 1.37, c])[0].log()
+    for diagram in draw(J, blanks=True, detail=detail), *slides(J, blanks=True, detail=detail):
+        assert not re.search(r"3\.28|3\.29", " ".join(texts_of(diagram)))
+
+
+@pytest.mark.parametrize("detail", ["full", "circuit"])
+def test_a_long_graph_is_drawn_in_full(detail, each_graphviz):
+    J, w = Value(0.3, "start"), Value(0.5, "w")
+    for _ in range(99):
+        J = (J * w + 1).tanh()
+    assert sum("tanh" in each for each in svg_texts(draw(J, detail=detail))) == 99
 
 
 @pytest.mark.parametrize(

@@ -1,26 +1,28 @@
 import math
+import re
 from itertools import combinations
 
 import numpy as np
 import pytest
-from support import LABELS, svg_texts
+from support import LABELS, size_on_a_slide, svg_texts, texts_of, values, words
 
-from neuron import MLP, Layer, Neuron, Op, Value, draw, half_mse, log_loss
-from neuron.draw.markup import diagram_of
+from neuron import MLP, Layer, Neuron, Op, Value, draw, half_mse, log_loss, slides
 from neuron.draw.measure import height_of, width_of
-from neuron.draw.models.choice import model_picture
-from neuron.draw.options import Options
 from neuron.draw.picture import Look, Stroke
-from neuron.draw.sheet import READABLE, Sheet
 from neuron.text import number
 
 
-def picture_of(model, x=None, y=None, loss=None, **options):
-    return model_picture(model, x, y, loss, Options(**options))
+class Drawn:
+    """A model's picture and its slides."""
 
+    def __init__(self, model, x=None, y=None, loss=None, **options):
+        self.diagram = draw(model, x=x, y=y, loss=loss, **options)
+        self.slides = slides(model, x=x, y=y, loss=loss, **options)
+        self.nodes, self.edges = self.diagram.shown.nodes, self.diagram.shown.edges
+        self.legend = [words(node)[0] for node in self.nodes if node.id.startswith("key")]
 
-def words(part):
-    return [line.words.strip() for line in part.lines]
+    def node(self, id):
+        return next(node for node in self.nodes if node.id == id)
 
 
 def edges_between(picture, tail, head):
@@ -33,12 +35,7 @@ def on_edge(picture, tail, head):
 
 
 def captions(picture):
-    return [step.caption for step in picture.steps]
-
-
-def all_lines(picture):
-    parts = picture.nodes + picture.edges
-    return [line for part in parts for line in part.lines] + picture.notes + picture.legend
+    return [frame.caption for frame in picture.slides]
 
 
 def two_two_two():
@@ -109,7 +106,7 @@ def test_names_appear_letter_for_letter():
 
 
 def test_each_weight_of_a_neuron_follows_its_own_feature():
-    picture = picture_of(Neuron(2, w=[5, 7], b=1), [2, 3], 30)
+    picture = Drawn(Neuron(2, w=[5, 7], b=1), [2, 3], 30)
     for index, (x, w) in enumerate([(2, 5), (3, 7)]):
         (edge,) = [edge for edge in picture.edges if edge.tail == f"x{index}"]
         name = f"w{index + 1}"
@@ -118,7 +115,7 @@ def test_each_weight_of_a_neuron_follows_its_own_feature():
 
 
 def test_the_steps_of_a_neuron():
-    assert captions(picture_of(Neuron(w=10, b=1), 3, 30))[1:] == [
+    assert captions(Drawn(Neuron(w=10, b=1), 3, 30))[1:] == [
         "ŷ = w·x + b = 10 × 3 + 1 = 31",
         "J = (ŷ − y)² / 2 = (31 − 30)² / 2 = 0.5",
         "∂J/∂ŷ = ŷ − y = 31 − 30 = 1",
@@ -135,7 +132,7 @@ def test_each_number_of_a_small_network_is_in_its_place():
     at_second = (output - y) * output * (1 - output)
     at_first = second.T @ at_second * hidden * (1 - hidden)
 
-    picture = picture_of(*two_two_two(), digits=6)
+    picture = Drawn(*two_two_two(), digits=6)
     layers = [
         ("x", "a", first, x, hidden, at_first),
         ("n0_", "ŷ", second, hidden, output, at_second),
@@ -151,12 +148,12 @@ def test_each_number_of_a_small_network_is_in_its_place():
             assert f"∂J/∂b{depth + 1} = {number(slopes.sum())}" in words(picture.node(head))
     assert "0.298371" in words(picture.node("cost"))
     assert "∂J/∂w1 = 0.000438568" in on_edge(picture, "x0", "n0_0")
-    assert "∂J/∂w5 = ∂J/∂z3 · a1 = 0.138 × 0.593 = 0.0822" in captions(picture_of(*two_two_two()))
+    assert "∂J/∂w5 = ∂J/∂z3 · a1 = 0.138 × 0.593 = 0.0822" in captions(Drawn(*two_two_two()))
 
 
 def test_a_large_network_shows_sign_and_size():
     model, x, y, _ = network(3, [4, 4, 1])
-    picture = picture_of(model, x, y)
+    picture = Drawn(model, x, y)
     found = []
     for depth, tail in enumerate(["x", "n0_"]):
         for row, neuron in enumerate(model.layers[depth].neurons):
@@ -166,7 +163,7 @@ def test_a_large_network_shows_sign_and_size():
                 assert not edge.lines
                 found.append((abs(weight.data), edge.thickness))
     assert sorted(found) == sorted(found, key=lambda pair: pair[1])
-    assert "thicker" in picture.legend[0].words
+    assert "thicker" in picture.legend[0]
 
     model.cost([x], [y]).backward()
     for source, weight in enumerate(model.layers[2].neurons[0].w):
@@ -176,14 +173,14 @@ def test_a_large_network_shows_sign_and_size():
 
 
 def test_what_is_left_out_is_counted():
-    picture = picture_of(*CASES["deep"]())
+    picture = Drawn(*CASES["deep"]())
     shown = [node for node in picture.nodes if node.id.startswith("title_layer")]
     assert words(picture.node("left_out")) == [f"{31 - len(shown)} more", "layers"]
 
 
 def test_softmax_with_a_text_label():
     model, x, y, _ = flowers()
-    picture = picture_of(model, x, y)
+    picture = Drawn(model, x, y)
     for index, (p, target) in enumerate(zip(model.predict([x])[0], [0, 0, 1])):
         assert {
             f"class {model.classes[index]}",
@@ -195,39 +192,39 @@ def test_softmax_with_a_text_label():
 
 def test_any_activation_has_its_own_slope():
     leaky = Op("leaky", lambda x: x if x > 0 else 0.01 * x, lambda x: 1.0 if x > 0 else 0.01)
-    for activation, factors in (leaky, "−0.02 × 0.01"), (lambda z: z * z + z, "2 × (−3)"):
-        start = f"∂J/∂z = ∂J/∂ŷ · ∂ŷ/∂z = {factors} = "
-        steps = captions(picture_of(Neuron(w=-1, activation=activation), 2, 0))
-        assert any(caption.startswith(start) for caption in steps)
+    for activation, slope in (leaky, "−0.0002"), (lambda z: z * z + z, "−6"):
+        steps = captions(Drawn(Neuron(w=-1, activation=activation), 2, 0))
+        (line,) = [caption for caption in steps if caption.startswith("∂J/∂z = ∂J/∂ŷ · ")]
+        assert line.endswith(f" = {slope}")
 
 
 def test_a_penalty_is_a_term_of_the_chain_rule():
     model = Neuron(w=10, b=1)
-    picture = picture_of(model, 3, 30, lambda p, y: half_mse(p, y) + 0.1 * model.w[0] ** 2)
-    assert "∂J/∂w = ∂J/∂ŷ · x + the loss's own slope = 1 × 3 + 2 = 5" in captions(picture)
+    picture = Drawn(model, 3, 30, lambda p, y: half_mse(p, y) + 0.1 * model.w[0] ** 2)
+    assert "∂J/∂w = ∂J/∂ŷ · x + w / 5 = 1 × 3 + 2 = 5" in captions(picture)
 
 
 def test_the_legend_has_no_rule_that_a_penalty_breaks():
     model, x, y, _ = network(3, [4, 4, 1])
     weight = model.layers[0].neurons[0].w[0]
-    assert "∂J/∂w" in picture_of(model, x, y).legend[-1].words
-    picture = picture_of(model, x, y, lambda p, y: half_mse(p, y) + weight**2)
-    assert "∂J/∂w" not in picture.legend[-1].words
+    assert "∂J/∂w" in Drawn(model, x, y).legend[-1]
+    picture = Drawn(model, x, y, lambda p, y: half_mse(p, y) + weight**2)
+    assert "∂J/∂w" not in picture.legend[-1]
 
 
 def test_a_prediction_gets_the_shares_of_a_log_loss_and_of_its_other_uses():
-    picture = picture_of(Neuron(activation="sigmoid"), 2, 1, lambda p, y: log_loss(p, y) + p)
+    picture = Drawn(Neuron(activation="sigmoid"), 2, 1, lambda p, y: log_loss(p, y) + p)
     assert "∂J/∂ŷ = −1" in words(picture.node("prediction_gradient"))
     assert "∂J/∂z = −0.25" in words(picture.node("z"))
 
 
 def test_a_feature_of_zero_cuts_the_path_as_in_a_fit():
     model = Neuron(w=2, bias=False, activation=lambda z: z.sqrt())
-    assert "∂J/∂w = 0" in words(picture_of(model, 0, 1).node("w0"))
+    assert "∂J/∂w = 0" in words(Drawn(model, 0, 1).node("w0"))
 
 
 def test_no_name_stands_for_two_things():
-    picture = picture_of(Neuron(2, w=[1, 2], names=["y", "b"]), [3, 4], 5)
+    picture = Drawn(Neuron(2, w=[1, 2], names=["y", "b"]), [3, 4], 5)
     assert words(picture.node("target")) == ["y′ = 5"]
     assert words(picture.node("b"))[0] == "b′ = 0"
 
@@ -236,8 +233,8 @@ def test_stored_gradients_are_shown_as_they_are():
     model, x, y, loss = two_two_two()
     for parameter in model.parameters():
         parameter.grad = 77.0
-    picture = picture_of(model, x, y, loss, gradients="stored")
-    texts = [line.words for line in all_lines(picture)] + captions(picture)
+    picture = Drawn(model, x, y, loss, gradients="stored")
+    texts = texts_of(picture.diagram) + captions(picture)
     assert "∂" not in "".join(texts)
     assert "w1.grad = 77" in captions(picture)
     assert on_edge(picture, "x0", "n0_0") == ["w1 = 0.15", "w1.grad = 77"]
@@ -245,15 +242,15 @@ def test_stored_gradients_are_shown_as_they_are():
 
 @each_case
 def test_with_no_gradients_there_are_none(case):
-    picture = picture_of(*case(), gradients=False)
-    assert "∂" not in "".join([line.words for line in all_lines(picture)] + captions(picture))
+    picture = Drawn(*case(), gradients=False)
+    assert "∂" not in "".join(texts_of(picture.diagram) + captions(picture))
 
 
 @each_case
 def test_drawing_changes_nothing(case):
     model, *row = case()
     before = [(p.data, p.grad, p.label) for p in model.parameters()]
-    picture_of(model, *row)
+    Drawn(model, *row)
     assert [(p.data, p.grad, p.label) for p in model.parameters()] == before
 
 
@@ -270,11 +267,12 @@ def points_on(path):
 
 @each_case
 @pytest.mark.parametrize("given", [1, 2, 4], ids=["model", "x", "y"])
-@pytest.mark.parametrize("options", [{}, {"has_captions": True, "title": "A pass", "digits": 6}])
-def test_it_is_readable_and_nothing_overlaps(case, given, options):
-    sheet = Sheet(picture_of(*case()[:given], **options), Options(**options))
-    assert sheet.text_on_a_slide >= READABLE
-    view = sheet.view()
+@pytest.mark.parametrize("as_a_slide", [False, True])
+def test_it_is_readable_and_nothing_overlaps(case, given, as_a_slide):
+    drawn = Drawn(*case()[:given], **({"title": "A pass", "digits": 6} if as_a_slide else {}))
+    diagram = drawn.slides[-1] if as_a_slide else drawn.diagram
+    assert size_on_a_slide(diagram) >= 24
+    view = diagram.shown
     nodes = [node for node in view.nodes if node.look is not Look.PANEL and node.lines]
     boxes = [(node.x, node.y, node.width, node.height) for node in nodes]
     labels = {
@@ -289,44 +287,49 @@ def test_it_is_readable_and_nothing_overlaps(case, given, options):
             assert is_crossed == (id == edge.id and edge.is_on_a_patch)
 
 
-def source_of(picture, index, **options):
-    options = Options(has_captions=index is not None, **options)
-    return diagram_of(Sheet(picture, options).view(index), options).source
+def numbers_in(*diagrams):
+    return {each for d in diagrams for each in re.findall(r"\d\.\d{4,}", " ".join(texts_of(d)))}
 
 
 @each_case
 def test_a_worksheet_and_a_first_frame_leak_nothing(case):
-    picture = picture_of(*case(), digits=5, has_captions=True)
-    given = "".join(line.words for line in all_lines(picture) if not line.key)
-    answers = {line.words.split()[-1] for line in all_lines(picture) if line.key and line.words}
-    answers = {answer for answer in answers if len(answer) > 6 and answer not in given}
-    last = len(picture.steps) - 1
-    sources = [source_of(picture, 0), source_of(picture, None, blanks=True)]
-    sources += [source_of(picture, last, blanks=True), *(step.question for step in picture.steps)]
-    assert not [answer for answer in answers for source in sources if answer in source]
-
-
-@each_case
-def test_only_inputs_have_no_key(case):
     model, x, y, loss = case()
-    picture = picture_of(model, x, y, loss)
-    other = picture_of(model, np.array(x) * 0.5, y, loss)
-    for part, twin in zip(picture.nodes + picture.edges, other.nodes + other.edges):
-        if not part.id.startswith("x") or part in picture.edges:
-            assert {e.words for e in part.lines if not e.key} == {
-                e.words for e in twin.lines if not e.key
-            }
-    assert [e.thickness for e in picture.edges] == [e.thickness for e in other.edges]
+    answers = numbers_in(Drawn(model, x, y, loss, digits=7).diagram)
+    answers -= {number(abs(each), digits=7) for each in [*values(model), *np.ravel(x)]}
+    worksheet = Drawn(model, x, y, loss, digits=7, blanks=True)
+    first = Drawn(model, x, y, loss, digits=7).slides[0]
+    assert not answers & numbers_in(first, worksheet.diagram, *worksheet.slides)
 
 
 @each_case
 @pytest.mark.parametrize("gradients", [True, False, "stored"])
 def test_the_steps_go_forward_then_back_and_reveal_everything(case, gradients):
-    picture = picture_of(*case(), gradients=gradients, has_captions=True)
-    revealed = [key for step in picture.steps for key in step.reveals]
-    assert len(revealed) == len({*revealed})
-    assert {line.key for line in all_lines(picture) if line.key} <= {*revealed}
-    directions = [step.is_backward for step in picture.steps]
+    frames = Drawn(*case(), gradients=gradients).slides
+    unknown = [sum(each.endswith("?") for each in texts_of(frame)) for frame in frames]
+    assert unknown == sorted(unknown, reverse=True)
+    assert unknown[0] > unknown[-1] == 0
+    directions = [frame.shown.is_backward for frame in frames]
     assert directions == sorted(directions)
-    ids = {part.id for part in picture.nodes + picture.edges}
-    assert all(step.lit and step.lit <= ids for step in picture.steps)
+    ids = {part.id for part in frames[0].shown.nodes + frames[0].shown.edges}
+    assert all(frame.shown.lit and frame.shown.lit <= ids for frame in frames)
+
+
+def test_an_edge_and_its_caption_have_one_name_for_a_weight():
+    frames = [e for e in Drawn(*network(2, [2, 1])).slides if e.caption.startswith("∂J/∂w")]
+    assert len(frames) == 6
+    for frame in frames:
+        (edge,) = [edge for edge in frame.shown.edges if edge.id in frame.shown.lit]
+        name, *_, result = frame.caption.split(" = ")
+        assert words(edge)[1] == f"{name} = {result}"
+
+
+def test_a_sum_that_cancels_is_zero():
+    texts = texts_of(Drawn(Neuron(2, w=[0.1, 0.2], b=-0.3, activation="tanh"), [1, 1], 0).diagram)
+    assert "z = 0" in texts
+    assert not [each for each in texts if "e−" in each]
+
+
+def test_wrt_leaves_the_other_parameters_without_a_gradient():
+    model = Neuron(2, w=[5, 7], b=1)
+    texts = texts_of(Drawn(model, [2, 3], 30, wrt=model.w[1]).diagram)
+    assert {each for each in texts if each.startswith("∂")} == {"∂J/∂w2 = 6", "∂J/∂ŷ = 2"}

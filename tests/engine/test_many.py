@@ -22,7 +22,6 @@ from neuron import (
     minimum,
     softmax,
 )
-from neuron.explain.outline import Outline
 from neuron.formula.parser import parse
 
 POINT = 0.7, -1.3, 0.4
@@ -96,7 +95,7 @@ def test_dot_is_one_node():
 def test_a_wide_node_gives_a_small_picture():
     leaves = [Value(k / 500, f"w{k}") for k in range(500)]
     for J in dot(leaves, range(500)), maximum([leaf.sin() for leaf in leaves]):
-        assert len(Outline(J).boxes) < 40
+        assert len(draw(J).shown.nodes) < 40
 
 
 def test_a_tie_of_many_splits_evenly():

@@ -5,6 +5,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
+from pypdf import PdfReader
 from support import LABELS, eggs, four_rows, program, random_function
 
 from neuron import Neuron, NumericalError, Value, explain, formula, grad
@@ -95,16 +96,37 @@ def test_a_notebook_gets_formulas_that_mathjax_can_take():
         assert not re.search(r"\\text\{[^}]*[\\$]|<\w", "".join(formulas))
 
 
-def test_a_short_explanation_fits_a_beamer_frame():
+@pytest.mark.parametrize("option", ["", "[allowframebreaks]"])
+def test_working_in_a_beamer_frame_is_large_and_whole(option):
     pdflatex = program("pdflatex", install="install TeX Live")
     if subprocess.run(["kpsewhich", "beamer.cls", "pgfcore.sty"], capture_output=True).returncode:
         pytest.skip("needs Beamer: install texlive-latex-recommended and texlive-pictures")
     w0, x0, w1, x1, w2 = map(Value, [2, -1, -3, -2, -3], ["w0", "x0", "w1", "x1", "w2"])
     z = w0 * x0 + w1 * x1 + w2
-    bodies = [explain(J).latex(False) for J in (eggs()[0], z.sigmoid(), 1 / (1 + (-z).exp()))]
-    frames = "".join(rf"\begin{{frame}}{{Title}}{body}\end{{frame}}" for body in bodies)
+    parts = [explain(J) for J in (eggs()[0], z.sigmoid(), 1 / (1 + (-z).exp()), four_rows()[0])]
+    frames = "".join(
+        rf"\begin{{frame}}{option}{{Title}}{e.latex(False)}\end{{frame}}" for e in parts
+    )
     document = rf"\documentclass{{beamer}}\begin{{document}}{frames}\end{{document}}"
     Path("talk.tex").write_text(document, encoding="utf-8")
     run = subprocess.run([pdflatex, "-halt-on-error", "talk.tex"], capture_output=True, input=b"")
     assert run.returncode == 0, run.stdout.decode(errors="replace")[-800:]
     assert b"Overfull" not in run.stdout
+
+    sizes = []
+
+    def note(text, matrix, _, font, size):
+        sizes.extend([size * matrix[0]] * text.count("="))
+
+    for page in PdfReader("talk.pdf").pages:
+        page.extract_text(visitor_text=note)
+    assert len(sizes) == sum(len(step.parts) - 1 for each in parts for step in each.steps)
+    assert min(sizes) >= 9
+
+
+def test_a_document_compiles_with_accented_labels():
+    pdflatex = program("pdflatex", install="install TeX Live")
+    J = Value(2, "τιμή") * Value(3, "część") + Value(1, "größe")
+    Path("one.tex").write_text(explain(J).latex(), encoding="utf-8")
+    run = subprocess.run([pdflatex, "-halt-on-error", "one.tex"], capture_output=True, input=b"")
+    assert run.returncode == 0, run.stdout.decode(errors="replace")[-800:]

@@ -3,27 +3,21 @@
 import math
 import random
 import re
+from itertools import pairwise
+from unicodedata import normalize
 
 import pytest
-from support import random_function
+from support import outline_of, random_function, texts_of
 
-from neuron import MLP, NumericalError, Value, dot, maximum, softmax
+from neuron import MLP, NumericalError, Value, dot, draw, explain, maximum, softmax
 from neuron.engine.core import walk
 from neuron.engine.graph import Graph
-from neuron.explain.explanation import ROOM_ON_A_PAGE
-from neuron.explain.levels import is_small
-from neuron.explain.outline import ROOMS_ON_A_SLIDE, Outline
-from neuron.explain.rows import SHARED
-from neuron.explain.steps import Writer
 from neuron.formula.names import spelling
-from neuron.formula.notation import Notation
 from neuron.formula.parser import parse
 
 SEEDS = range(12)
-ROOMS = 7, ROOMS_ON_A_SLIDE[0], ROOM_ON_A_PAGE
 # Labels that repeat, that are formulas, and that the outline would like for itself
 AWKWARD = ["w", "w", "w1", "w₁", "x", "y", "x1", "J", "u₁", "u2", "ℓ", "ℓ₂", "Σℓ", "p*q", "p + q"]
-EXACT = Notation(exact=True)
 
 
 def leaves(dice, count, letter="w"):
@@ -102,6 +96,22 @@ def graph_of(kind, seed):
     return Graph(root)
 
 
+def without_softmax(text):
+    """softmax(a, b)₂ as exp(b) / (exp(a) + exp(b))."""
+    while (start := text.rfind("softmax(")) >= 0:
+        logits, depth, end = [""], 1, start + len("softmax(")
+        while depth := depth + (text[end] == "(") - (text[end] == ")"):
+            logits[-1:] = (
+                [logits[-1], ""] if (text[end], depth) == (",", 1) else [logits[-1] + text[end]]
+            )
+            end += 1
+        index = re.match("[₀-₉]+", text[end + 1 :])[0]
+        own = logits[int(normalize("NFKC", index)) - 1]
+        powers = " + ".join(f"exp({each})" for each in logits)
+        text = f"{text[:start]}(exp({own}) / ({powers})){text[end + 1 + len(index) :]}"
+    return text
+
+
 def read_back(text, numbers):
     """The number that `text` gives. A name that is a formula must come in brackets."""
     known = {name: Value(number) for name, number in numbers.items()}
@@ -110,60 +120,98 @@ def read_back(text, numbers):
             known[f"name_{index}"] = known[name]
             alone = rf"(^|(?<=\()|(?<=, )){re.escape(name)}(?=$|[),])"
             text = re.sub(re.escape(name) if "(" in name else alone, f"name_{index}", text)
-    return parse(text, known).data
+    return parse(without_softmax(text), known).data
 
 
-def assert_all_is_shown_or_counted(outline, graph, room):
-    shown = {box.node for box in outline.boxes}
-    hidden = [leaf for leaf in graph.leaves if leaf not in shown]
-    assert sum(1 for leaf in hidden if leaf.label) <= outline.leaves_left_out <= len(hidden)
-    assert outline.output is outline.boxes[-1]
-    if is_small(graph):
-        assert (hidden, outline.left_out) == ([], 0)
-    else:
-        assert len(outline.boxes) <= room
-    if any(box.is_cut or box.hidden_inputs for box in outline.boxes):
-        assert outline.left_out or outline.leaves_left_out
-    if outline.lanes:
-        assert any(box.lane != SHARED for box in outline.boxes)
+def options_for(graph, seed):
+    learnt = random.Random(seed).sample(graph.leaves, (len(graph.leaves) + 1) // 2)
+    details = ["auto", "top", "named"] + ["full"] * (graph.size <= 60)
+    return [{"detail": detail, "wrt": wrt} for detail in details for wrt in (None, learnt)]
 
 
-def numbers_by_name(outline):
-    """No name may come with two numbers, nor two boxes with one name."""
-    names = [spelling(name) for name in [*(box.name for box in outline.boxes), *outline.row_data]]
-    assert len(set(names)) == len(names)
-    numbers = {box.name: box.value for box in outline.boxes} | outline.row_data
-    for box in outline.boxes:
-        for leaf in walk(box.formula) if box.formula is not None else []:
-            if leaf.label:
-                assert numbers.setdefault(leaf.label, leaf.data) == leaf.data
-    return numbers
-
-
-def assert_gradients_add_up(outline, graph):
-    for box in outline.boxes[:-1]:
-        shares, truth = outline.shares(box), graph.gradients[box.node]
-        if all(map(math.isfinite, [truth, *shares])):
-            close = pytest.approx(truth, abs=1e-12 * (1 + sum(map(abs, shares))))
-            assert box.gradient == close
-            assert sum(shares) == close
+def values_by_name(steps):
+    """No name may come with two numbers."""
+    forward = [step for step in steps if step.phase == "forward"]
+    assert len({spelling(step.name) for step in forward}) == len(forward)
+    return {step.name: step.result for step in forward}
 
 
 @pytest.mark.parametrize("kind", KINDS)
-def test_the_outline_is_true(kind):
+def test_every_printed_formula_gives_its_printed_number(kind):
+    read = 0
     for seed in SEEDS:
         graph = graph_of(kind, seed)
-        for room in ROOMS:
-            outline = Outline(graph, room=room)
-            assert_all_is_shown_or_counted(outline, graph, room)
-            assert_gradients_add_up(outline, graph)
-            numbers = numbers_by_name(outline)
-            for box in outline.boxes:
-                assert box.value == pytest.approx(graph.numbers[box.node])
-                if box.formula is not None:
-                    text = EXACT.write(box.formula, EXACT.symbol).text
-                    assert read_back(text, numbers) == pytest.approx(box.value), (seed, text)
-            for step in Writer(outline, Notation, digits=17).steps():
+        for options in options_for(graph, seed):
+            explanation = explain(graph.root, digits=17, **options)
+            numbers = values_by_name(explanation.steps)
+            slopes = {s.parts[0]: s.result for s in explanation.steps if s.phase == "backward"}
+            for step in explanation.steps:
                 for part in step.parts[1:]:
-                    if not re.search("[…∂]|undefined", part):
+                    for slope in sorted(slopes, key=len, reverse=True) if "∂" in part else ():
+                        part = part.replace(f"{slope} ·", f"({slopes[slope]!r}) ·")
+                    if re.search("[…∂∞Σ]|undefined", part):
+                        continue
+                    try:
                         assert read_back(part, numbers) == pytest.approx(step.result), (seed, step)
+                        read += 1
+                    except ValueError:  # it has a name for which there was no room
+                        assert len(explanation.steps) > 20 or explanation.notes, (seed, step)
+    assert read > 500
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_the_gradients_are_the_engines_and_only_those_that_were_asked_for(kind):
+    for seed in SEEDS:
+        graph = graph_of(kind, seed)
+        for options in options_for(graph, seed):
+            for room in 7, 60:
+                outline = outline_of(graph.root, room=room, **options)
+                for box in outline.boxes:
+                    node = outline.named.in_source(box.node)
+                    assert box.value == pytest.approx(graph.numbers[node])
+                    is_asked = not options["wrt"] or bool({*walk(node)} & {*options["wrt"]})
+                    assert (box.gradient is not None) == is_asked
+                    truth, shares = graph.gradients[node], box.shares
+                    if (
+                        is_asked
+                        and box is not outline.output
+                        and all(map(math.isfinite, [truth, *shares]))
+                    ):
+                        close = pytest.approx(truth, abs=1e-12 * (1 + sum(map(abs, shares))))
+                        assert (box.gradient, sum(shares)) == (close, close)
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_all_is_shown_or_counted(kind):
+    for seed in SEEDS:
+        graph = graph_of(kind, seed)
+        for room in 7, 16, 60:
+            outline = outline_of(graph.root, room=room)
+            hidden = [leaf for leaf in graph.leaves if leaf not in outline.box_of]
+            assert outline.leaves_left_out <= len(hidden)
+            if outline.detail != "folded":
+                assert sum(1 for leaf in hidden if leaf.label) <= outline.leaves_left_out
+            if outline.named.is_small:
+                assert (hidden, outline.left_out) == ([], 0)
+            else:
+                assert len(outline.boxes) <= room
+            if any(box.is_cut or box.hidden_inputs for box in outline.boxes):
+                assert outline.left_out or outline.leaves_left_out
+            steps = [box.node for box in outline.boxes if box.node.op and box is not outline.output]
+            labelled = {node for node in outline.graph.inner if node.label}
+            if outline.detail != "folded" and not all(step.label for step in steps):
+                assert labelled <= outline.box_of.keys()
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_a_name_stands_for_one_node_in_every_picture_and_explanation(kind):
+    for seed in SEEDS[:6]:
+        graph, numbers = graph_of(kind, seed), {}
+        for options in options_for(graph, seed):
+            for name, value in values_by_name(explain(graph.root, **options).steps).items():
+                assert numbers.setdefault(name, value) == value
+        texts = texts_of(draw(graph.root, digits=17))
+        for title, below in pairwise(texts):
+            name = title.split(" = ")[0]
+            if name in numbers and re.fullmatch(r"−?\d[−\d.e]*", below) and " = " in title:
+                assert read_back(below, {}) == pytest.approx(numbers[name])
