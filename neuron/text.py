@@ -6,7 +6,7 @@ import unicodedata
 from itertools import groupby
 from numbers import Integral
 
-DIGITS = 6
+DIGITS, FEW_DIGITS = 6, 3  # the latter for a crowded picture, and for working by hand
 MOST_DIGITS = 17  # these tell any two floats apart
 _DIGITS_BEYOND = 4  # that a whole number may have, before it gets an exponent
 SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
@@ -103,6 +103,11 @@ def number(value: float, exact: bool = False, digits: int = DIGITS) -> str:
         text = f"{value:.{digits}g}"
     text = re.sub(r"e\+?(-?)0*", r"e\1", text)  # 1e+20 becomes 1e20, and 1e-07 becomes 1e-7
     return text.replace("-", "−")
+
+
+def as_printed(value: float, digits: int) -> float:
+    """The number that a reader of `number` sees."""
+    return float(number(value, digits=digits).replace("−", "-")) if math.isfinite(value) else value
 
 
 def significant(value: float, digits: int) -> float:

@@ -6,10 +6,9 @@ from neuron.draw.captions import gradient_key, is_taken_for_granted, value_key
 from neuron.draw.layout.columns import Part
 from neuron.draw.measure import box, height_of, width_of, wrapped
 from neuron.draw.options import Options
-from neuron.draw.picture import FEW_DIGITS, Ink, Line, Look, Picture
+from neuron.draw.picture import Ink, Line, Look, Picture
 from neuron.draw.scene import Scene, Style
 from neuron.explain.outline import Box, Link, Outline
-from neuron.text import DIGITS
 
 Texts = dict[str, list[Line]]  # of each box and arrow, by its id
 
@@ -21,8 +20,7 @@ _BACK = "← ×"  # the arrows point forward, but this factor is met on the way 
 
 
 def _scene(outline: Outline, options: Options, style: Style) -> Scene:
-    is_crowded = outline.detail == "named" or not style.factors
-    return Scene(outline, options, FEW_DIGITS if is_crowded else DIGITS)
+    return Scene(outline, options, style, is_crowded=outline.detail == "named" or not style.factors)
 
 
 def texts_of(outline: Outline, options: Options, style: Style) -> Texts:
@@ -47,12 +45,12 @@ def box_picture(
             scene.add(each, box(each.id, texts[each.id], scene.look(each)), beside)
     labelled = [edge for edge in picture.edges if edge.id in texts]
     labels = {e.id: Part(width_of(texts[e.id]), height_of(texts[e.id])) for e in labelled}
-    layout = scene.lay_out(style, labels)
+    layout = scene.lay_out(labels)
     for edge in labelled:
         edge.lines, edge.lines_at = texts[edge.id], layout.label_place(edge)
         edge.is_on_a_patch = True
 
-    is_bare = style.is_terse or style.is_snug
+    is_bare = style.is_terse or scene.copied
     keys = {
         ".grad: as stored, right or wrong": options.is_stored,
         "∂: gradient": outline.backward and not is_bare,

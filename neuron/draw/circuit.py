@@ -6,7 +6,7 @@ from neuron.draw.captions import gradient_key, value_key
 from neuron.draw.layout.columns import Part
 from neuron.draw.measure import box, text, width_of, wrapped
 from neuron.draw.options import Options
-from neuron.draw.picture import FEW_DIGITS, Edge, Ink, Line, Look, Node, Picture
+from neuron.draw.picture import Edge, Ink, Line, Look, Node, Picture
 from neuron.draw.scene import Scene, Style
 from neuron.engine.core import Value, add, div, mul, power, sub
 from neuron.explain.outline import Box, Outline
@@ -22,7 +22,7 @@ _RESULT = "result"
 
 
 def circuit_picture(outline: Outline, options: Options, style: Style) -> Picture:
-    scene = Scene(outline, options, FEW_DIGITS)
+    scene = Scene(outline, options, style, is_crowded=True)
     picture, output = scene.picture, outline.output
     gates = {each: _gate_text(each, scene) for each in outline.boxes}
     numbers = {each.id: _numbers(each, scene) for each in outline.boxes}
@@ -42,7 +42,7 @@ def circuit_picture(outline: Outline, options: Options, style: Style) -> Picture
     scene.parts[_RESULT] = Part(result.width, result.height)
     picture.edges.append(Edge(f"to {_RESULT}", output.id, _RESULT))
 
-    layout = scene.lay_out(style, labels={})
+    layout = scene.lay_out(labels={})
     for id, lines in numbers.items():
         # All the wires from a gate start as one, so the first of them can carry its numbers.
         edge = next(edge for edge in picture.edges if edge.tail == id)

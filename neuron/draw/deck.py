@@ -15,7 +15,7 @@ from pptx.oxml.xmlchemy import OxmlElement
 from pptx.util import Emu
 
 from neuron.draw.measure import LINE_HEIGHT, text
-from neuron.draw.picture import CORNER, Edge, Ink, Look, Node
+from neuron.draw.picture import CORNER, RAISED, Edge, Ink, Look, Node
 from neuron.draw.sheet import View
 from neuron.text import printable
 
@@ -51,7 +51,7 @@ class _Slide:
             self._add_edge(edge)
         for edge in view.edges:
             label = text(f"{edge.id} label", edge.lines, edge.font_size)
-            label.x, label.y = edge.lines_at
+            label.x, label.y = edge.lines_at[0], edge.lines_at[1] - RAISED
             if (shape := self._add_node(label)) and edge.is_on_a_patch:
                 _paint(shape.fill, view.theme.paper)
 

@@ -26,6 +26,7 @@ _WRAPPED_ANYWHERE = Style(wires=math.inf), Style(wires=math.inf, stagger=2)
 # The most telling first.
 _STYLES = (
     *_IN_ONE_ROW,
+    Style(most_above=2),
     _PLAIN,
     _PLAIN._replace(is_snug=True),
     _TERSE,
@@ -34,6 +35,8 @@ _STYLES = (
     Style(wires=1),
     _TERSE._replace(wires=1),
     _TERSE._replace(wires=1, is_snug=True),
+    _TERSE._replace(has_data=False),
+    _TERSE._replace(has_data=False, copies=False),
     _TERSE._replace(stagger=3, wires=1),
     _TERSE._replace(copies=False, stagger=2, wires=1),
 )

@@ -17,7 +17,7 @@ from neuron.explain.steps import Step as Working
 
 FONT_SIZE = 16
 ARROW_LENGTH, CORNER = 8.0, 12.0
-FEW_DIGITS = 3  # for a picture with many numbers
+RAISED = 2  # points: Graphviz sets text this much higher, and the layouts allow for that
 _THIN, _MARKED = 1.2, 1.7  # borders
 Point = tuple[float, float]
 

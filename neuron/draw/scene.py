@@ -15,13 +15,14 @@ from neuron.draw.picture import Edge, Ink, Line, Look, Node, Picture, Step, Stro
 from neuron.engine.reals import as_float
 from neuron.explain.outline import Box, Outline
 from neuron.explain.rows import SHARED
+from neuron.explain.steps import fewest_digits
 from neuron.formula.notation import Notation
+from neuron.text import DIGITS
 
 _PANEL_MARGIN = 4
 _MOST_SUMS, _MOST_TERMS = 3, 8
-_NARROWEST_DATA, _MOST_DATA_LINES = 130, 2
+_NARROWEST_DATA, _MOST_DATA_LINES = 130, 5
 _BESIDE, _ARROW, _TEXT_GAP = 8, 22, 2  # points between the nodes around a box, and from them to it
-_MOST_ABOVE = 3
 _REST = "rest"
 
 
@@ -32,6 +33,8 @@ class Style(NamedTuple):
     is_terse: bool = False  # whether a gradient is a bare number, and a formula wraps early
     copies: bool = True  # whether a weight with many uses stands beside each
     is_snug: bool = False  # whether one with a single use does too
+    most_above: int = 3  # of those: with more, half of them stand below
+    has_data: bool = True  # whether data stands below the box that reads it, or else in a note
     stagger: int = 1  # how many columns the inputs of one column are spread over
     wires: float = 0  # how many may go round from the end of one row to the start of the next
 
@@ -39,8 +42,9 @@ class Style(NamedTuple):
 class Scene:
     """A style adds a node for each box, and then calls `lay_out`."""
 
-    def __init__(self, outline: Outline, options: Options, digits: int) -> None:
-        self.outline, self.options = outline, options
+    def __init__(self, outline: Outline, options: Options, style: Style, is_crowded: bool) -> None:
+        self.outline, self.options, self.style = outline, options, style
+        digits = fewest_digits(outline) if is_crowded else DIGITS
         self.notation = Notation(digits=options.digits or digits)
         self.picture = Picture(write_steps=self._steps, outline=outline)
         self.parts: dict[str, Part] = {}
@@ -76,10 +80,11 @@ class Scene:
 
     def add(self, of: Box, node: Node, beside: Sequence[Node] = (), wire: float = 0.0) -> None:
         """With its arrows, the nodes `beside` it, and below it the data that it reads."""
-        pairs = [f"{name} = {self.number(each)}" for name, each in of.data.items()]
-        lines = wrapped(", ".join(pairs), max(node.width, _NARROWEST_DATA), most=_MOST_DATA_LINES)
+        pairs = self._listed(of.data) * self.style.has_data
+        most = 0 if self.options.blanks else _MOST_DATA_LINES  # a worksheet needs it all
+        lines = wrapped(pairs, max(node.width, _NARROWEST_DATA), most=most)
         data = [text(f"data of {node.id}", [Line(each, Ink.MUTED) for each in lines])]
-        half = len(beside) if len(beside) <= _MOST_ABOVE else math.ceil(len(beside) / 2)
+        half = len(beside) if len(beside) <= self.style.most_above else math.ceil(len(beside) / 2)
         rows = (-1, beside[:half]), (1, beside[half:]), (1, data * bool(pairs))
         reach = {-1: node.height / 2, 1: node.height / 2}
         for side, row in rows:  # each place is from the middle of the node, for now
@@ -98,7 +103,11 @@ class Scene:
         links = [link for link in of.links if link.source not in self.copied]
         self.picture.edges += [Edge(link.id, link.source.id, node.id) for link in links]
 
-    def lay_out(self, style: Style, labels: dict[str, Part]) -> Layout:
+    def _listed(self, data: dict[str, float]) -> str:
+        return ", ".join(f"{name} = {self.number(each)}" for name, each in data.items())
+
+    def lay_out(self, labels: dict[str, Part]) -> Layout:
+        style = self.style
         if self.outline.left_out:
             self._add_the_rest()
         layout = Layout(self.picture, self.parts, labels, self.ordered, style.stagger, style.wires)
@@ -126,8 +135,12 @@ class Scene:
         rest = self.picture.add(box(_REST, [Line(each, Ink.MUTED) for each in words], Look.FAINT))
         leaves = [each for each in boxes if each.node.op is None]
         used = {edge.tail for edge in self.picture.edges}
-        ends = [(e.id, _REST) for e in leaves if e.elsewhere is not None or e.id not in used]
-        ends += [(_REST, each.id) for each in boxes if each.is_cut or each.hidden_inputs]
+        ends = [
+            (e.id, _REST)
+            for e in leaves
+            if e.node in self.outline.used_by_the_rest or e.id not in used
+        ]
+        ends += [(_REST, each.id) for each in boxes if each.is_cut or each.reads_the_rest]
         self.picture.edges += [Edge(f"{a} to {b}", a, b, stroke=Stroke.FAINT) for a, b in ends]
         self.parts[_REST] = Part(rest.width, rest.height)
         in_order = [*(each.id for each in leaves), _REST, *self.parts]
@@ -161,8 +174,13 @@ class Scene:
         summed = [leaf for leaf in leaves if leaf in summed or leaf in self.split]
         notes = [self._sum_of_paths(leaf) for leaf in summed if leaf.gradient is not None]
         if outline.rows and outline.detail == "folded":
-            shown = Line(f"shown on grey: row {outline.named.example + 1}", Ink.MUTED)
-            notes += Line(f"× {outline.rows.size:,} rows like this one"), shown
+            shown = f"shown on grey: row {outline.named.example + 1}"
+            shown += ", but a weight's gradient is that of all rows" * (
+                outline.backward and not summed
+            )
+            notes += Line(f"× {outline.rows.size:,} rows like this one"), Line(shown, Ink.MUTED)
+        if not self.style.has_data and (data := outline.data):
+            notes.append(Line(f"Data: {self._listed(data)}", Ink.MUTED))
         if outline.leaves_left_out:
             notes.append(Line(f"{outline.leaves_left_out:,} more inputs are not shown", Ink.MUTED))
         return notes

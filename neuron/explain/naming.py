@@ -36,7 +36,7 @@ class NamedGraph:
         data: Mapping[int, str] | None = None,
     ) -> None:
         self.source, self._labels, self._data = source, labels or {}, data
-        self.is_one_row = data is not None
+        self.is_one_row = data is not None or any(len(e) == 1 for _, e in DATA.get(source.root, ()))
         self.exact, cleaned = source, {}  # the graph that the engine's gradients come from
         with suppress(NumericalError):  # then the noise decides a result, and must be shown
             exact, copies = rewritten(source, without_noise)
@@ -84,6 +84,7 @@ class NamedGraph:
                 found[self.name(node)] = self.in_source(node)
             if size and self.row_of(node) == self.example:
                 found[self.name(node, is_folded=True)] = self.in_source(node)
+            if self.is_one_row or (size and self.row_of(node) == self.example):
                 data = [each for each in node.inputs if id(each) in self.data]
                 found |= {self.data[id(each)]: each for each in data}
         return found
@@ -100,7 +101,8 @@ class NamedGraph:
             return self._data
         found: dict[int, str] = {}
         for columns in [table for cost, table in [*DATA.items()] if cost in self.source.numbers]:
-            names = primed([*self._stems_of(self.example).values(), *(e for e, _ in columns)])
+            stems = self._stems_of(self.example).values() if self.rows else []
+            names = primed([*stems, *(name for name, _ in columns)])
             for name, (_, numbers) in zip(names[-len(columns) :], columns):
                 found |= dict.fromkeys(map(id, numbers), self.unused(name))
         return found
@@ -171,7 +173,7 @@ def _letter(node: Value, loss: Value, predictions: Iterable[object]) -> str:
     if _is_error(node):
         return "e"
     is_activation = [getattr(each, "op", None) in ADDITIONS for each in node.inputs] == [True]
-    return "h" if is_activation else "v"
+    return "a" if is_activation else "v"
 
 
 def _is_error(node: Value) -> bool:

@@ -43,6 +43,7 @@ class Box:
     links: list[Link] = field(default_factory=list)  # from its inputs
     data: dict[str, float] = field(default_factory=dict)  # the named numbers that it reads
     hidden_inputs: int = 0  # for which there was no room
+    reads_the_rest: bool = False  # whether one of those is a step
     gradient: float | None = None  # if it lies on a path that is asked for
     uses: list[Link] = field(default_factory=list)  # along which its gradient comes
     elsewhere: float | None = None  # the part of its gradient that comes along no such link
@@ -111,12 +112,14 @@ class Outline:
         self.boxes, self.output = [*self.box_of.values()], self.box_of[self.graph.root]
         self._stand_ins: dict[Value, Value] = {}
         self._data: dict[str, float] = {}
+        self._unlinked = Counter[Value]()
         self._shown: set[Value] = set()  # the operations that some formula includes
         for box in self.boxes:
             steps = [e for e in self._fusion.recipe(box.node).inputs if e.op]
             if box.node.op and (not steps or not self.box_of.keys().isdisjoint(steps)):
                 self._write_formula(box)
-        self.left_out = sum(bool(e.op) and e not in self._shown for e in self._fusion.in_view)
+        unshown = [node for node in self._fusion.in_view if node.op and node not in self._shown]
+        self.left_out, self.used_by_the_rest = len(unshown), count_uses(unshown)
         if backward:
             self._differentiate()
 
@@ -205,7 +208,13 @@ class Outline:
         box.formula = copies[box.node]
         self._shown.update(recipe.operations)
         places = {node: place for place, node in enumerate(recipe.inputs)}
+        # Of a penalty's many weights only a few have a box, and their arrows would mislead.
+        is_a_penalty = self.rows and self.leaves_left_out and not any(e.op for e in recipe.inputs)
+        if is_a_penalty and box.lane == SHARED:
+            self._unlinked.update(recipe.inputs)
+            return
         for source, stand_in in sorted(arrows, key=lambda pair: places[pair[0]]):
+            box.reads_the_rest |= source not in self.box_of and source.op is not None
             if source in self.box_of:
                 box.links.append(
                     Link(f"{box.id}e{len(box.links)}", self.box_of[source], box, stand_in)
@@ -261,10 +270,10 @@ class Outline:
         )
 
     def _differentiate(self) -> None:
-        on_a_path, unseen = self.on_a_path, Counter(self.graph.uses)
+        on_a_path, unseen = self.on_a_path, self.graph.uses + self._unlinked
         unseen.subtract(count_uses(self._shown))
         if self.detail == "named" and self.left_out:  # where boxes may share an operation
-            unseen = self.graph.uses
+            unseen = self.graph.uses.copy()
         for box in self.backward_order():
             if not on_a_path[box.node]:
                 continue
@@ -285,9 +294,15 @@ class Outline:
                     link.source.uses.append(link)
 
     @property
+    def data(self) -> dict[str, float]:
+        """The named numbers that have no box."""
+        found = {name: each for box in self.boxes for name, each in box.data.items()}
+        return {name: found[name] for name in sorted(found, key=natural_order)}
+
+    @property
     def rest(self) -> str:
         """Words for where a box's `elsewhere` comes from."""
-        if self.left_out:
+        if self.left_out or self._unlinked:
             return "what is not shown"
         if self.rows and self.detail == "folded":
             return (

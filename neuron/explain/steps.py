@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import groupby, islice
 from typing import NamedTuple
 
@@ -16,10 +16,10 @@ from neuron.engine.reals import NumericalError
 from neuron.engine.symbolic import differentiate
 from neuron.explain.outline import Box, Link, Outline
 from neuron.formula.notation import SYMBOLS, Notation, Piece
-from neuron.text import DIGITS, natural_order, number
+from neuron.text import DIGITS, FEW_DIGITS, as_printed
 
-_MOST_TERMS, _MOST_NUMBERS, _MOST_DATA = 6, 8, 20  # in a formula, in a sum of shares, and given
-_LONGEST_RULE = 12  # operations: a longer local derivative helps less than its number
+_MOST_TERMS, _MOST_NUMBERS, _MOST_DATA = 6, 8, 40  # in a formula, in a sum of shares, and given
+_LONGEST_RULE = 14  # operations: a longer local derivative helps less than its number
 _LONGEST_FORMULA = 2000  # nodes, of which the derivatives are worked out in symbols
 _SLIP = 0.1  # how far the rounded numbers of a line may be from giving its result
 
@@ -52,11 +52,10 @@ class Writer:
 
     def steps(self) -> Iterator[Step]:
         outline = self.outline
-        data = {name: each for box in outline.boxes for name, each in box.data.items()}
         note = f"row {outline.named.example + 1}" if outline.detail == "folded" else ""
-        for name in islice(sorted(data, key=natural_order), _MOST_DATA):
-            parts = self.symbols.name(name).text, self.numbers.number(data[name]).text
-            yield Step("forward", name, parts, data[name], note)
+        for name, datum in islice(outline.data.items(), _MOST_DATA):
+            parts = self.symbols.name(name).text, self.numbers.number(datum).text
+            yield Step("forward", name, parts, datum, note)
         yield from map(self.value, sorted(outline.boxes, key=lambda box: box.formula is not None))
         boxes = [box for box in outline.backward_order() if box.gradient is not None]
         if outline.detail == "named":  # box by box, and the leaves last
@@ -75,7 +74,7 @@ class Writer:
                 if link in source.uses and len(source.shares) == 1:
                     yield self.gradient(source)
                 elif link in source.uses:
-                    yield self._share(link)
+                    yield self.share(link)
                     done[source] += 1
                     if done[source] == len(source.uses):
                         yield self._total(source)
@@ -97,7 +96,7 @@ class Writer:
         step = self._step("backward", box, pieces, box.gradient, self._shortcut(box.uses))
         return step._replace(links=box.uses)
 
-    def _share(self, link: Link) -> Step:
+    def share(self, link: Link) -> Step:
         user = self.symbols.whole(self.symbols.name(link.target.name))
         name = Piece(self._slope(link.source).text + self.symbols.words(" via ") + user.text)
         step = self._step("backward", link.source, [name, *self._chain_rule([link])], link.share)
@@ -123,7 +122,7 @@ class Writer:
 
     def _filled(self, rule: Rule, box: Box, result: float) -> Piece:
         """With its numbers filled in. Where those are too rough, as in 1 / (1 − 1), its result."""
-        if not isinstance(rule, Value) or not (result == 0 or self._gives(rule, result)):
+        if not isinstance(rule, Value) or not _gives(rule, result, max(self._digits, FEW_DIGITS)):
             return self.numbers.number(result)
         terms = defaultdict(list)  # the stand-in for a sum of rows has one for each
         for link in box.links:
@@ -135,13 +134,6 @@ class Writer:
             return self.numbers.amount(leaf)
 
         return self.numbers.write(rule, amount)
-
-    def _gives(self, rule: Value, result: float) -> bool:
-        nodes, digits = walk(rule), max(self._digits, 3)
-        shown = {e: number(e.data, digits=digits) for e in nodes if e.op is None}
-        known = {leaf: float(text.replace("−", "-")) for leaf, text in shown.items()}
-        found = fold(nodes, known, lambda node, op, inputs: op.or_nan(inputs))[rule]
-        return math.isclose(found, result, rel_tol=_SLIP)
 
     def _chain_rule(self, links: Sequence[Link]) -> list[Piece]:
         """The sum over some paths: in derivatives, in symbols, and in numbers."""
@@ -184,7 +176,7 @@ class Writer:
                 for each, rule in zip(links, rules):
                     if (
                         isinstance(rule, Value)
-                        and Graph(short := self._in_names(rule)).size <= _LONGEST_RULE
+                        and len(Graph(short := self._in_names(rule)).inner) <= _LONGEST_RULE
                     ):
                         self._rules[each] = short
         return self._rules[link]
@@ -225,3 +217,23 @@ class Writer:
             return ""
         error = Notation(digits=self._digits).write(sub(*loss.inputs), SYMBOLS.symbol).text
         return f"the slopes of the loss and the sigmoid multiply to {error}"
+
+
+def _gives(rule: Value, result: float, digits: int) -> bool:
+    nodes = walk(rule)
+    known = {node: as_printed(node.data, digits) for node in nodes if node.op is None}
+    found = fold(nodes, known, lambda node, op, inputs: op.or_nan(inputs))[rule]
+    return result == 0 or math.isclose(found, result, rel_tol=_SLIP)
+
+
+@lru_cache(maxsize=1)  # since one outline is tried in several styles
+def fewest_digits(outline: Outline) -> int:
+    """Three, unless an input was typed with more, or the numbers would not give their results."""
+    inputs = [*outline.data.values(), *(box.value for box in outline.boxes if not box.node.op)]
+    typed = [each for each in inputs if as_printed(each, DIGITS) == each]
+    formulas = [(box.formula, box.value) for box in outline.boxes if box.formula is not None]
+    for digits in range(FEW_DIGITS, DIGITS):
+        are_whole = all(as_printed(each, digits) == each for each in typed)
+        if are_whole and all(_gives(formula, value, digits) for formula, value in formulas):
+            return digits
+    return DIGITS

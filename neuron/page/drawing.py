@@ -8,12 +8,21 @@ from __future__ import annotations
 import html
 
 from neuron.draw.measure import LINE_HEIGHT
-from neuron.draw.picture import CORNER, Edge, Line, Look, Node, Point, Stroke, short_of_its_end
+from neuron.draw.picture import (
+    CORNER,
+    RAISED,
+    Edge,
+    Line,
+    Look,
+    Node,
+    Point,
+    Stroke,
+    short_of_its_end,
+)
 from neuron.draw.sheet import Sheet
 from neuron.draw.themes import THEMES, Theme
 
 _SMALLEST_TEXT = 12.5  # pixels. Where a screen has no room for that, the picture scrolls.
-_RAISED = 2  # points: Graphviz sets text this much higher, and the layouts allow for that
 _HALF_AN_ARROW = 0.35  # across, as a share of its length
 
 
@@ -24,7 +33,7 @@ def drawing(sheet: Sheet) -> str:
 
     def texts(lines: list[Line], at: Point, font_size: float) -> str:
         spacing = font_size * LINE_HEIGHT
-        top = at[1] - _RAISED - spacing * (len(lines) - 1) / 2
+        top = at[1] - RAISED - spacing * (len(lines) - 1) / 2
         return "".join(
             f'<text data-line="{next(places)}" class="{line.ink.name.lower()}" '
             f'x="{at[0]:.0f}" y="{top + row * spacing:.0f}" font-size="{font_size:g}"/>'

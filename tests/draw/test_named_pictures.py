@@ -12,7 +12,7 @@ from pptx.enum.shapes import MSO_SHAPE_TYPE
 from pypdf import PdfReader
 from support import LABELS, size_on_a_slide, texts_of, words
 
-from neuron import Neuron, Value, draw, explain, slides, softmax
+from neuron import MLP, Neuron, Value, dot, draw, explain, slides, softmax
 from neuron.cli.main import main
 from neuron.draw.picture import Look
 from neuron.text import number
@@ -227,3 +227,41 @@ def test_no_panel_of_a_deck_hides_what_stands_on_it():
     draw(Neuron(1, w=10, b=1), "one.pptx", x=3, y=30)
     (slide,) = Presentation("one.pptx").slides
     assert [bool(shape.text_frame.text) for shape in slide.shapes][:5] == [False] * 4 + [True]
+
+
+def test_a_worksheet_has_all_the_data():
+    weights, xs = (
+        [Value(0.1, f"w{i}") for i in range(20)],
+        [Value(i + 11, f"x{i}") for i in range(20)],
+    )
+    text = " ".join(
+        texts_of(draw(dot(weights, xs).tanh(), wrt=weights[:2], detail="named", blanks=True))
+    )
+    assert all(f"x{i} = {i + 11}" in text for i in range(20))
+
+
+def test_named_steps_have_the_digits_that_their_working_takes():
+    z = named(Value(1001, "a") * Value(1, "w"), "z")
+    frames = slides((z - Value(1000.4, "y")) ** 2, detail="named")
+    assert frames[2].caption == "J = (z − y)² = (1001 − 1000.4)² = 0.36"
+
+
+def test_a_recurrence_shows_the_factor_from_step_to_step():
+    L, weights = recurrence()
+    assert (
+        sum(each.startswith("← ×") for each in texts_of(draw(L, detail="named", wrt=weights))) > 3
+    )
+
+
+def test_no_wire_runs_from_a_weight_to_a_layer_before_it():
+    model = MLP(2, [2, 3], output="softmax", seed=1)
+    picture = draw(model.cost([[1, 2], [2, 1], [0, 1]] * 3, [1, 0, 2] * 3)).shown
+    names = {node.id: words(node)[0] for node in picture.nodes if node.lines}
+    feeding = [names[edge.tail] for edge in picture.edges if edge.head == "rest"]
+    assert "rest" in names
+    assert not [name for name in feeding if name[1] == "2"]
+
+
+def test_a_model_without_a_cost_checks_wrt_too():
+    with pytest.raises(ValueError, match="wrt has stray"):
+        draw(Neuron(1), x=3, wrt=[Value(2, "stray")])

@@ -199,4 +199,4 @@ def test_a_penalty_is_one_step(square):
     hinge = sum((1 - y * model(x)).relu() for x, y in zip(X[:60].tolist(), [1, -1] * 30)) / 60
     shown = titles(hinge + 1e-4 * sum(map(square, model.parameters())))
     assert sum(bool(re.match(r"u\S* = ", title)) for title in shown) == 1
-    assert any(title.startswith("h") for title in shown)
+    assert any(title.startswith("z") for title in shown)

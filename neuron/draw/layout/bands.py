@@ -34,8 +34,13 @@ def breaks_for(columns: list[list[Cell]], stride: int, most_wires: float) -> lis
     ends = list(accumulate((gap_before(c) + width_of(c) for c in columns), initial=0.0))
     if ends[-1] - gap_before(columns[0]) <= ROOM[0] or not most_wires:
         return [0]
-    # A band starts after a column of nodes, so that labels stay with the node that they lead to.
-    places = [0, *range(1, len(columns), stride), len(columns)]
+    # A band starts after a step, so that inputs and labels stay with the node that they lead to.
+    first = next(
+        at
+        for at, e in enumerate(columns)
+        if any(c.before and not c.is_passing for c in e) and at % stride == 0
+    )
+    places = [0, *range(first + 1, len(columns), stride), len(columns)]
     wires = {at: sum(bool(cell.after) for cell in columns[at - 1]) for at in places}
     wires = {at: count for at, count in wires.items() if count <= most_wires}
     best, largest = [0], 0.0

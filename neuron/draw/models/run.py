@@ -10,7 +10,7 @@ from typing import NamedTuple
 from neuron.data import Data, counted, default_names
 from neuron.draw.captions import gradient_key, step_of, stored_step
 from neuron.draw.options import Options
-from neuron.draw.picture import FEW_DIGITS, Ink, Line, Step
+from neuron.draw.picture import Ink, Line, Step
 from neuron.engine import Op, Value, dot, softmax
 from neuron.engine.graph import Graph
 from neuron.engine.reals import finite
@@ -23,7 +23,7 @@ from neuron.nn.models import Neuron, activate, name_of
 from neuron.nn.module import Module
 from neuron.nn.rows import loss_of, output_kind, row_of
 from neuron.nn.targets import targets_of
-from neuron.text import DIGITS
+from neuron.text import DIGITS, FEW_DIGITS
 
 MOST_IN_A_COLUMN = 8
 _LONGEST = 24  # letters: a longer name would shrink the whole picture
@@ -141,7 +141,8 @@ class Run:
             return self.backward
         together = dot(results, [0.0] * len(results))
         self.names[together] = "all"
-        return self._outline(together, self.units[0].neuron.w[0], False)
+        wrt = self.units[0].neuron.w[0] if self.options.wrt is None else self.options.wrt
+        return self._outline(together, wrt, False)
 
     @cached_property
     def backward(self) -> Outline | None:
