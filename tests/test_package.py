@@ -48,7 +48,8 @@ def imports_of(path):
 
 
 @pytest.mark.parametrize(
-    "folder", ["engine", "batch", "fit", "nn", "table", "explain", "draw", "cli"]
+    "folder",
+    ["engine", "batch", "fit", "nn", "table", "formula", "explain", "draw", "check", "cli"],
 )
 def test_no_files_import_each_other_in_a_circle(folder):
     paths = {*(ROOT / "neuron" / folder).rglob("*.py")}

@@ -3,103 +3,97 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
+from collections.abc import Mapping
+from contextlib import suppress
 
-from neuron.check.naming import Meanings, known_names, unique_labels
-from neuron.engine import Op, Value
+from neuron.engine import Value
 from neuron.engine.core import walk
 from neuron.engine.functions import pos
-from neuron.engine.graph import Graph, fold
-from neuron.engine.symbolic import shared
+from neuron.engine.graph import Graph, fold, sources
 from neuron.engine.tracing import Unknown
-from neuron.formula.parser import CONSTANTS, names_in, parse
+from neuron.explain.naming import NamedGraph
+from neuron.formula.names import as_typed
+from neuron.formula.parser import parse, step_names
+from neuron.formula.tokens import plain_letters
 
-_HEADING = re.compile(r"^\s*([d∂][^=;]*/(?P<below>[^=;]*))?=")  # as in "dJ/dw = ..."
+Given = float | Value | str | None
+Meanings = Mapping[str, Value | float]  # a row's data has a name, but is a plain number
+
+_HEADING = re.compile(r"^\s*([d∂][^=;]*/\s*[d∂]?(?P<below>[^=;]*))?=")  # as in "dJ/dw = ..."
 _NUMBER_WITH_COMMAS = re.compile(r"\s*[-−+]?\d+(,\d+)+(\.\d+)?\s*")
 _THOUSANDS = re.compile(r"\s*[-−+]?[1-9]\d{0,2}(,\d{3})+(\.\d+)?\s*")
 
 
-def typed_names(given: float | Value | str | None) -> list[str]:
-    return names_in(_HEADING.sub("", given)) if isinstance(given, str) else []
-
-
-def name_in_heading(given: float | Value | str) -> str:
-    """The w of "dJ/dw = ...", or "" if the answer has no such start."""
+def without_heading(given: Given) -> tuple[str, Given]:
+    """The w of "dJ/dw = ...", or "" if the answer has no such start, and the rest of it."""
     heading = _HEADING.match(given) if isinstance(given, str) else None
-    below = (heading and heading["below"]) or ""
-    return re.sub("^[d∂]", "", below.strip()).strip("() ")
+    if heading is None:
+        return "", given
+    return (heading["below"] or "").strip("() "), heading.string[heading.end() :]
 
 
-def is_empty(given: float | Value | str) -> bool:
-    return isinstance(given, str) and not _HEADING.sub("", given).strip()
+def readings(given: Given) -> list[Given]:
+    """Both ways to read a number such as -6,135. Any other answer has one."""
+    if not isinstance(given, str) or not _NUMBER_WITH_COMMAS.fullmatch(given):
+        return [given]
+    return [*[given.replace(",", "")] * bool(_THOUSANDS.fullmatch(given)), given.replace(",", ".")]
 
 
-def without_commas(given: float | Value | str) -> list[str]:
-    """Both ways to read a number such as -6,135. Any other answer has neither."""
-    text = _HEADING.sub("", given) if isinstance(given, str) else ""
-    if not _NUMBER_WITH_COMMAS.fullmatch(text):
-        return []
-    thousands = [text.replace(",", "")] if _THOUSANDS.fullmatch(text) else []
-    return [*thousands, text.replace(",", ".")]
+def labels_of(graph: Graph) -> Meanings:
+    counts = Counter(node.label for node in graph.nodes if node.label)
+    return {str(node.label): node for node in graph.nodes if counts[node.label] == 1}
 
 
-def is_a_number(text: str) -> bool:
-    """Or arithmetic on numbers."""
-    return all(name in CONSTANTS for name in typed_names(text))
+def names_of(graph: Graph) -> Meanings:
+    """The labels, and the names that `draw` and `explain` give."""
+    return graph.derived(NamedGraph).meanings() | {**graph.derived(labels_of)}
+
+
+def node_named(graph: Graph, name: str) -> Value | None:
+    name = plain_letters(name.strip())
+    found = graph.derived(labels_of).get(name)
+    if found is None:
+        found = {as_typed(e): meaning for e, meaning in graph.derived(names_of).items()}.get(
+            as_typed(name)
+        )
+    return found if isinstance(found, Value) else None
 
 
 class Answer:
-    """It raises ValueError if `given` cannot be read. `meanings` are those of its names."""
+    """It raises ValueError if `given` cannot be read."""
 
-    def __init__(self, graph: Graph, given: float | Value | str, meanings: Meanings) -> None:
+    def __init__(self, graph: Graph, given: Given) -> None:
         self._graph = graph
-        self.mentions: set[Value] = set()  # the graph's nodes that it uses
         if isinstance(given, str):
-            as_written = self._from_text(_HEADING.sub("", given), meanings)
+            root = self._from_text(given)
         else:
-            as_written = self._from_value(given if isinstance(given, Value) else Value(given))
-        self.root = _without_repeats(as_written, graph)
-        self.nodes = graph.nodes + [node for node in walk(self.root) if node not in graph.numbers]
+            root = self._from_value(given if isinstance(given, Value) else Value(given))  # type: ignore[arg-type]
+        self.root = root
+        self.nodes = [node for node in walk(root) if node not in graph.numbers]
+        self.constants = {node: node.data for node in self.nodes if node.op is None}
+        self.mentions = {e for node in self.nodes for e in sources(node) if e in graph.numbers}
 
-    def _stand_in(self, meaning: Value | float) -> Value:
-        """A node's has no number yet, and whatever is done to it leaves the user's node alone."""
-        if not isinstance(meaning, Value):
-            return Value(meaning)
-        self.mentions.add(meaning)
-        return Unknown(pos, [meaning])
+    def _from_text(self, text: str) -> Value:
+        with suppress(ValueError):  # most need only labels, which saves naming a large graph
+            return self._parsed(text, self._graph.derived(labels_of))
+        return self._parsed(text, self._graph.derived(names_of))
 
-    def _from_text(self, text: str, meanings: Meanings) -> Value:
-        known = {
-            name: self._stand_in(meanings[name]) for name in names_in(text) if name in meanings
-        }
-        operations = {node.op for node in self._graph.inner if node.op}
-        try:
-            return parse(text, dict(known), operations=operations)
-        except ValueError:
-            # Again, with every name known, for a message that lists them or sees w*x in wx.
-            blanks: dict[str, Value] = {name: Unknown() for name in known_names(self._graph)}
-            parse(text, blanks | known, operations=operations)
-            raise
+    def _parsed(self, text: str, meanings: Meanings) -> Value:
+        own = step_names(text)
+        known = {name: _stand_in(meaning) for name, meaning in meanings.items() if name not in own}
+        return parse(text, known, operations={node.op for node in self._graph.inner if node.op})
 
     def _from_value(self, given: Value) -> Value:
         """A leaf is the graph's own, or has the label of one of its nodes, or is a constant."""
-        own, labels = Graph(given), self._graph.derived(unique_labels)
-        copies = {}
-        for leaf in own.leaves:
-            is_shared = leaf in self._graph.numbers
-            meaning = leaf if is_shared else labels.get(leaf.label, own.numbers[leaf])
-            copies[leaf] = self._stand_in(meaning)
+        own, labels, shared = Graph(given), self._graph.derived(labels_of), self._graph.numbers
+        meanings = {
+            e: e if e in shared else labels.get(e.label, own.numbers[e]) for e in own.leaves
+        }
+        copies = {leaf: _stand_in(meaning) for leaf, meaning in meanings.items()}
         return fold(own.nodes, copies, lambda node, op, inputs: op(*inputs))[given]
 
 
-def _without_repeats(root: Value, graph: Graph) -> Value:
-    """Each part, and so each kink, is needed only once."""
-
-    def without_stand_ins(node: Value, op: Op, inputs: list[Value | float]) -> Value | float:
-        return inputs[0] if op is pos else Unknown(op, inputs)
-
-    nodes = walk(root)
-    known: dict[Value, Value | float] = {node: node for node in graph.nodes}
-    known |= {node: node.data for node in nodes if node.op is None and node not in known}
-    whole = Unknown(pos, [fold(nodes, known, without_stand_ins)[root]])
-    new = [node for node in walk(whole) if node not in graph.numbers]
-    return Unknown(pos, shared(new, graph.inner, Unknown)[whole].inputs)
+def _stand_in(meaning: Value | float) -> Value:
+    """It has no number yet, and whatever is done to it leaves the user's node alone."""
+    return Unknown(pos, [meaning])

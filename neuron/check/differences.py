@@ -2,21 +2,23 @@
 
 from __future__ import annotations
 
+import math
+import sys
 from collections import defaultdict
+from collections.abc import Sequence
+from itertools import islice, pairwise, repeat
 from typing import NamedTuple
 
-import numpy as np
-
-from neuron.data import Array
-from neuron.engine import Op, Value
-from neuron.engine.graph import Graph, fold, sources
+from neuron.check.passes import result_at
+from neuron.engine import Value
+from neuron.engine.graph import Graph, sources
 
 MOST_WORK = 3 * 10**7  # leaves times operations
-_AT_ONCE = 64  # leaves nudged in one pass over the graph
+_AT_ONCE = 128  # nudges in one pass over the graph
 _NUDGES = 16  # sizes tried for each leaf, between these two shares of its number
 _SMALLEST_NUDGE, _LARGEST_NUDGE = 1e-14, 1 / 16
 _SMALLEST_NUMBER = 1e-290  # a nudge of anything smaller would underflow
-_ROUNDING = 4 * float(np.finfo(float).eps)  # of one operation, with a margin
+_ROUNDING = 4 * sys.float_info.epsilon  # of one operation, with a margin
 
 # As shares of the gradient
 _CLEAR = 1e-5  # a measurement with less noise than this needs no larger nudge
@@ -51,18 +53,21 @@ def measure(graph: Graph, leaves: list[Value]) -> list[Slope]:
         )
     graph = graph.direct
     rounding, largest_parts = graph.rounding(_ROUNDING), _largest_parts(graph)
-    slopes = []
-    for start in range(0, len(leaves), _AT_ONCE):
-        group = leaves[start : start + _AT_ONCE]
-        sizes = np.array([abs(graph.numbers[leaf]) or 1.0 for leaf in group]).clip(_SMALLEST_NUMBER)
-        smallest, largest = sizes * _SMALLEST_NUDGE, np.maximum(sizes, 1) * _LARGEST_NUDGE
-        nudges = np.geomspace(smallest, largest, _NUDGES).T
-        with np.errstate(all="ignore"):
-            below, middle, above = _nudged_outputs(graph, group, nudges)
-            for leaf, *sides, nudge in zip(group, middle - below, above - middle, nudges):
-                noise = rounding / nudge + _ROUNDING * largest_parts[leaf]
-                slopes.append(_clearest(graph.gradients[leaf], np.array(sides) / nudge, noise))
-    return slopes
+    nudges = {}  # for each leaf, the sizes to try and the noise in the slope that each gives
+    for leaf in leaves:
+        size = max(abs(graph.numbers[leaf]) or 1.0, _SMALLEST_NUMBER)
+        low, high = math.log(size * _SMALLEST_NUDGE), math.log(max(size, 1) * _LARGEST_NUDGE)
+        sizes = [math.exp(low + (high - low) * at / (_NUDGES - 1)) for at in range(_NUDGES)]
+        noise = {each: rounding / each + _ROUNDING * largest_parts[leaf] for each in sizes}
+        clear = [each for each in sizes if noise[each] < _CLEAR * abs(graph.gradients[leaf])]
+        nudges[leaf] = {each: noise[each] for each in (clear[:2] if clear[1:] else sizes)}
+    moves = [(leaf, way * each) for leaf in leaves for each in nudges[leaf] for way in (-1, 1)]
+    groups = (moves[start : start + _AT_ONCE] for start in range(0, len(moves), _AT_ONCE))
+    slopes = (slope for group in groups for slope in _one_sided_slopes(graph, group))
+    return [
+        _clearest(graph.gradients[leaf], [*islice(slopes, 2 * len(tried))], [*tried.values()])
+        for leaf, tried in nudges.items()
+    ]
 
 
 def _largest_parts(graph: Graph) -> dict[Value, float]:
@@ -74,33 +79,37 @@ def _largest_parts(graph: Graph) -> dict[Value, float]:
     return parts
 
 
-def _nudged_outputs(graph: Graph, group: list[Value], nudges: Array) -> Array:
-    """The output with each leaf of `group` moved down, left alone and moved up, by each nudge."""
-    shape = 3, *nudges.shape
-    numbers = {leaf: np.array(graph.numbers[leaf]) for leaf in graph.leaves}
-    for index, leaf in enumerate(group):
-        numbers[leaf] = np.full(shape, graph.numbers[leaf])
-        numbers[leaf][:, index] += np.outer([-1, 0, 1], nudges[index])
-    waiting = graph.uses.copy()
+def _one_sided_slopes(graph: Graph, moves: Sequence[tuple[Value, float]]) -> list[float]:
+    """Each node that a move reaches gets a column of numbers, with one for each move."""
+    numbers, waiting = graph.numbers, graph.uses.copy()
+    columns = {leaf: [numbers[leaf] + (e is leaf) * move for e, move in moves] for leaf, _ in moves}
+    for node in reversed(graph.inner):
+        if node.op and not columns.keys().isdisjoint(node.inputs):
+            pairs = zip(node.inputs, node.numbers)
+            inputs = [columns.get(each) or repeat(number) for each, number in pairs]  # type: ignore[arg-type]
+            try:
+                columns[node] = [*map(node.op.forward, *inputs)]
+            except Exception:  # some have left its domain
+                columns[node] = [result_at(node.op, each) for each in zip(*inputs)]
+            for source in sources(node):
+                waiting[source] -= 1
+                if not waiting[source]:
+                    columns.pop(source, None)  # or a long sum would hold every row's column
+    middle = numbers[graph.root]
+    return [(end - middle) / move for end, (_, move) in zip(columns[graph.root], moves)]
 
-    def compute(node: Value, op: Op, inputs: list[Array | float]) -> Array:
-        for source in sources(node):
-            waiting[source] -= 1
-            if not waiting[source]:
-                del numbers[source]  # or a long sum would hold every row's arrays
-        return np.asarray(op.on_arrays(*inputs, lib=np))
 
-    return np.broadcast_to(fold(graph.nodes, numbers, compute)[graph.root], shape)
-
-
-def _clearest(expected: float, sides: Array, noise: Array) -> Slope:
-    """`sides` has the slopes to the left and to the right, from the smallest nudge up."""
-    left, right = np.where(np.isfinite(sides), sides, sides[::-1])  # one side, at a domain's edge
-    central = (left + right) / 2
-    bend = abs(np.diff(central, append=np.inf))
-    gap = abs(right - left) / 2
-    error = np.nan_to_num(np.minimum(bend, np.roll(bend, 1)) + noise, nan=np.inf)
-    clear = np.flatnonzero(noise <= _CLEAR * abs(expected))
-    best = clear[0] if expected and len(clear) else np.argmin(error + np.nan_to_num(gap))
-    allowed = 2 * error[best] + _ALLOWED * abs(expected)
-    return Slope(float(central[best]), float(allowed) + _SMALLEST_NUMBER, float(gap[best]))
+def _clearest(expected: float, slopes: list[float], noise: list[float]) -> Slope:
+    """`slopes` has that to the left and that to the right, for each nudge from the smallest up."""
+    central, gaps = [], []
+    for pair in zip(slopes[::2], slopes[1::2]):
+        sides = [*filter(math.isfinite, pair)] or [math.inf]  # only one, at a domain's edge
+        central.append((sides[0] + sides[-1]) / 2)
+        gaps.append(abs(sides[0] - sides[-1]) / 2 if sides[1:] else 0.0)
+    changes = [abs(b - a) if math.isfinite(a + b) else math.inf for a, b in pairwise(central)]
+    errors = [
+        min(pair) + each for pair, each in zip(pairwise([math.inf, *changes, math.inf]), noise)
+    ]
+    best = min(range(len(errors)), key=lambda at: errors[at] + gaps[at])
+    allowed = 2 * errors[best] + _ALLOWED * abs(expected) + _SMALLEST_NUMBER
+    return Slope(central[best], allowed, gaps[best])

@@ -3,20 +3,23 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Collection
 from dataclasses import dataclass
+from numbers import Real
 
-from neuron.check.answers import Answer, is_empty, name_in_heading, typed_names, without_commas
-from neuron.check.comparing import compare, slope_of
-from neuron.check.naming import Meanings, meanings_of
-from neuron.check.reasons import why_wrong
-from neuron.check.tolerance import right_numbers
-from neuron.check.trials import Question, try_answer
+from neuron.check.answers import Answer, Given, names_of, node_named, readings, without_heading
+from neuron.check.comparing import MOST_LISTED, compare, slope_of
+from neuron.check.formulas import counted_misses, needed_signs, trials
+from neuron.check.numbers import TOLERANCE, Marker, rounds_to
+from neuron.check.passes import forward
+from neuron.check.reasons import Question, why_a_formula_is_wrong, why_a_number_is_wrong
 from neuron.engine import Value
+from neuron.engine.core import walk
 from neuron.engine.graph import Graph
-from neuron.formula.tokens import plain_letters
+from neuron.formula.parser import Constant
 from neuron.text import number, printable
 
+_NO_ANSWER = "(no answer)"  # None is an answer that was left empty
 GRADIENTS = ("computed", "stored")
 
 
@@ -27,6 +30,7 @@ class Verdict:
     is_right: bool
     reason: str
     is_readable: bool = True  # False for an answer that is empty, or is no formula
+    slip: str | None = None  # "sign", "factor", "inner", "path" or "kink", if one explains it
 
     def __bool__(self) -> bool:
         return self.is_right
@@ -38,68 +42,120 @@ class Verdict:
 def check(
     output: Value,
     leaf: Value | None = None,
-    answer: float | Value | str | None = None,
+    answer: Given = _NO_ANSWER,
     *,
+    tolerance: float = TOLERANCE,
     gradients: str = "computed",
 ) -> Verdict:
     """Compare each leaf's gradient with finite differences, or mark an `answer` for one leaf.
 
     An answer is a number, or a formula: a Value, or text in the names that `draw` shows. A
-    formula must be right at other numbers too. With `gradients="stored"`, the `.grad` fields are
+    number may be off by the share `tolerance`, and a formula must hold at other numbers too. With
+    `gradients="stored"`, the `.grad` fields are
     compared as they are, in place of the engine's own gradients. No `.grad` is changed.
     """
     if gradients not in GRADIENTS:
         raise ValueError(f"gradients must be one of {', '.join(GRADIENTS)}, not {gradients!r}")
-    if gradients == "stored" and answer is not None:
+    has_answer = answer is not _NO_ANSWER
+    if gradients == "stored" and has_answer:
         raise ValueError("gradients='stored' marks the .grad fields: leave out answer=")
     graph = Graph(output)
-    if (leaf is not None or answer is not None) and not isinstance(leaf, Value):
+    if (leaf is not None or has_answer) and not isinstance(leaf, Value):
         raise TypeError("write check(J), or check(J, w, answer=...), where J and w are Values")
     if leaf is not None and leaf not in graph.numbers:
         raise ValueError(f"{output.label or 'J'} was not computed from {leaf.label or leaf}")
-    if leaf is not None and answer is not None:
-        question = Question(graph, leaf, slope_of(graph, leaf), free=[])
-        return _mark(question, answer, meanings_of(graph, typed_names(answer)))
+    if leaf is not None and has_answer:
+        return _mark(Question(graph, leaf, slope_of(graph, leaf), (), tolerance), answer)
     if leaf is not None and leaf.op is not None:
         raise ValueError("only a leaf can be nudged: pass one, or give an answer to mark")
     leaves = graph.leaves if leaf is None else [leaf]
     return Verdict(*compare(graph, leaves, stored=gradients == "stored"))
 
 
-def mark_text(graph: Graph, name: str, answer: str, free: Sequence[Value] = ()) -> Verdict:
+def mark_text(
+    graph: Graph, name: str, answer: str, free: Collection[Value] = (), tolerance: float = TOLERANCE
+) -> Verdict:
     """Mark `answer` as the gradient of the node that has that `name` in the graph's picture.
 
     An unknown `name` raises ValueError. An answer that cannot be read is only wrong. The `free`
     leaves were given no number, so any answer must hold for all.
     """
-    name = plain_letters(name.strip())
-    meanings = meanings_of(graph, typed_names(answer), name)
-    node = meanings[name]
-    assert isinstance(node, Value)
-    slope = slope_of(graph, node, "" if name == node.label else name)
-    return _mark(Question(graph, node, slope, free), answer, meanings)
+    node = node_named(graph, name)
+    if node is None:
+        names = [e for e, meaning in graph.derived(names_of).items() if isinstance(meaning, Value)]
+        listed = ", ".join(names[: 3 * MOST_LISTED]) + ", …" * (len(names) > 3 * MOST_LISTED)
+        hint = " (e is 2.718… unless it has a number)" * (name == "e")
+        raise ValueError(
+            printable(f"the formula has no {name or 'such node'}: it has {listed}{hint}")
+        )
+    slope = slope_of(graph, node, "" if name == node.label else name.strip())
+    return _mark(Question(graph, node, slope, free, tolerance), answer)
 
 
-def _mark(question: Question, given: float | Value | str, meanings: Meanings) -> Verdict:
-    graph, node, slope, _ = question
+def _mark(question: Question, given: Given) -> Verdict:
+    graph, node, slope, _, tolerance = question
+    if not (isinstance(tolerance, Real) and 0 <= tolerance < 1):
+        raise ValueError(f"tolerance is a share below 1, such as 0.02 for 2%, not {tolerance!r}")
     if not math.isfinite(graph.gradients[node]):
         raise ValueError(f"{slope} has no value at these numbers")
-    if is_empty(given):
+    heading, given = without_heading(given)
+    if given is None or (isinstance(given, str) and not given.strip()):
         return Verdict(False, "No answer yet: it is empty.", is_readable=False)
-    if verdicts := [_mark(question, each, meanings) for each in without_commas(given)]:
-        return max(verdicts, key=bool)
-    heading = plain_letters(name_in_heading(given))
-    if heading and meanings_of(graph, [heading]).get(heading, node) is not node:
+    if heading and (meant := node_named(graph, heading)) is not None and meant is not node:
         return Verdict(False, printable(f"Wrong: that is the slope for {heading}, not {slope}."))
+    return max((_mark_reading(question, each) for each in readings(given)), key=bool)
+
+
+def _mark_reading(question: Question, given: Given) -> Verdict:
+    graph, node, _, free, _ = question
     try:
-        answer = Answer(graph, given, meanings)
-    except ValueError as error:
+        answer = Answer(graph, given)
+    except (ValueError, TypeError) as error:  # a cell of a workbook may hold a date
         return Verdict(False, f"The answer cannot be read: {error}", is_readable=False)
-    tried = try_answer(question, answer)
-    if not all(trial.is_right for trial in tried):
-        return Verdict(False, why_wrong(question, answer, tried))
-    if len(tried) > 1:
-        return Verdict(True, f"Right: your formula gives {slope} at all {len(tried)} points tried.")
-    low, high = graph.derived(right_numbers)[node][0]
-    how = "" if low <= tried[0].answer <= high else ", for working with three digits. Unrounded"
-    return Verdict(True, f"Right{how}: {slope} = {number(graph.gradients[node])}.")
+    if not answer.mentions:
+        if free:
+            return _mark_formula(question, answer, [*free], question.tolerance)
+        return _mark_number(question, forward(answer.nodes, answer.constants)[answer.root])
+    # A leaf with no label is data, unless the answer speaks of it.
+    named = {node, *answer.mentions}
+    leaves = [
+        e
+        for e in graph.leaves
+        if e is node or (not isinstance(e, Constant) and (e.label or e in named))
+    ]
+    behind = [e for e in walk(*named) if e.op is None and not isinstance(e, Constant)]
+    return _mark_formula(question, answer, leaves or behind, tolerance=0.0)
+
+
+def _mark_number(question: Question, answer: float) -> Verdict:
+    graph, node, slope, _, tolerance = question
+    truth = graph.gradients[node]
+    if tolerance >= TOLERANCE and rounds_to(truth).has(answer):  # which saves the passes
+        return Verdict(True, f"Right: {slope} = {number(truth)}.")
+    marks = Marker(graph).marks(node, tolerance)
+    is_near = [span.has(answer) for span in marks.right]
+    if any(is_near) and not any(span.has(answer) for span in marks.wrong):
+        how = "" if is_near[0] or is_near[-1] else ", for working with three digits. Unrounded"
+        return Verdict(True, f"Right{how}: {slope} = {number(truth)}.")
+    reason, slip = why_a_number_is_wrong(question, answer, marks.slips)
+    return Verdict(False, reason, slip=slip)
+
+
+def _mark_formula(
+    question: Question, answer: Answer, leaves: list[Value], tolerance: float
+) -> Verdict:
+    graph, node, slope, free, _ = question
+    signs = {e: -1 if graph.numbers[e] < 0 and e not in {*free} else 1 for e in leaves}
+    tried = trials(graph, node, answer, signs, tolerance)
+    if not tried:
+        return Verdict(False, "Wrong: it is undefined, or overflows, wherever it was tried.")
+    if misses := counted_misses(tried):
+        reason, slip = why_a_formula_is_wrong(question, tried, misses, leaves)
+        return Verdict(False, reason, slip=slip)
+    needed = needed_signs(tried, leaves)
+    count = sum(trial.flipped.isdisjoint(needed) for trial in tried)
+    names = [
+        f"{question.name_of(e)} {'<' if signs[e] < 0 else '>'} 0" for e in needed[:MOST_LISTED]
+    ]
+    where = f", for {' and '.join(names)}" if needed else ""
+    return Verdict(True, f"Right{where}: your formula gives {slope} at all {count} points tried.")

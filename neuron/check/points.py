@@ -1,56 +1,48 @@
-"""Points picked by chance, at which to try a formula."""
+"""The sample points at which a formula is compared."""
 
 from __future__ import annotations
 
-import math
 import random
-from collections.abc import Callable, Iterator, Sequence
-from functools import partial
-from itertools import cycle
+from collections.abc import Iterable, Mapping
 
-from neuron.check.probing import Numbers
+from neuron.check.passes import Numbers
 from neuron.engine import Value
 from neuron.text import significant
 
-_NEARBY, _NEAR_ZERO = 0.3, 2.0  # a share of the number itself, and a plain distance
-_POWERS_OF_TEN = -3, 5  # a term that is too small to see at 1 shows somewhere in this range
-_FAR_POWERS = -2, 8
 _DIGITS = 4  # few, since a point may be printed
-_PATIENCE = 24  # points, after which a narrow domain is the likely reason for wanting more
+_EXTREME = 1e30
 
 
-def scattered_points(start: Numbers, moving: Sequence[Value]) -> Iterator[Numbers]:
-    """Without end, since many may lie outside the domain."""
-    dice = random.Random(0)  # seeded, so that an answer always gets the same verdict
-    for turn, move in enumerate(cycle([_nearby, _of_its_size, _near_zero, _of_any_size])):
-        chosen = moving
-        if turn >= _PATIENCE:  # fewer have a better chance to stay inside
-            chosen = dice.sample(moving, dice.randint(1, len(moving)))
-        yield start | {leaf: significant(move(start[leaf], dice), _DIGITS) for leaf in chosen}
+class Sampler:
+    """It draws at the scales of the given numbers and of the `constants`, on both sides of 0.
 
+    `signs` has the leaves that move, each with the sign that it was given.
+    """
 
-def points_of_any_size(start: Numbers, moving: Sequence[Value]) -> Iterator[Numbers]:
-    """Without end. Each leaf is near 0 or far out, whatever the others are."""
-    dice = random.Random(0)
-    kinds: list[Callable[..., float]] = [_near_zero, partial(_of_any_size, powers=_FAR_POWERS)]
-    while True:
-        moves = {leaf: dice.choice(kinds) for leaf in moving}
-        yield start | {leaf: significant(move(0.0, dice), _DIGITS) for leaf, move in moves.items()}
+    def __init__(self, start: Numbers, signs: Mapping[Value, int], constants: Iterable[float]):
+        self._random = random.Random(0)  # seeded, so that an answer always gets the same verdict
+        self._start, self._signs = start, signs
+        self.inside = [start]  # points in the formula's domain, which the caller adds to
+        sizes = {1.0, *map(abs, constants), *(abs(start[leaf]) for leaf in signs)}
+        self._scales = sorted(size for size in sizes if 1 / _EXTREME < size < _EXTREME)
 
+    def draw(self) -> Numbers:
+        """Often only some leaves move, from a point inside, since the domain may be narrow."""
+        choice, leaves = self._random.choice, [*self._signs]
+        count, keeps_signs = (
+            choice([len(leaves), self._random.randint(1, len(leaves))]),
+            choice([0, 1]),
+        )
+        point = dict(choice(self.inside))
+        for leaf in self._random.sample(leaves, count):
+            point[leaf] = self._size(abs(self._start[leaf]) or 1.0) * choice([1, -1])
+        return point | {
+            leaf: abs(point[leaf]) * self._signs[leaf] for leaf in leaves if keeps_signs
+        }
 
-def _nearby(number: float, dice: random.Random) -> float:
-    return number + (abs(number) or 1.0) * dice.uniform(-_NEARBY, _NEARBY)
-
-
-def _of_its_size(number: float, dice: random.Random) -> float:
-    return (abs(number) or 1.0) * dice.uniform(-2, 2)
-
-
-def _near_zero(number: float, dice: random.Random) -> float:
-    return dice.uniform(-_NEAR_ZERO, _NEAR_ZERO)
-
-
-def _of_any_size(
-    number: float, dice: random.Random, powers: tuple[int, int] = _POWERS_OF_TEN
-) -> float:
-    return dice.choice([1, -1]) * math.pow(10, dice.uniform(*powers))
+    def _size(self, own: float) -> float:
+        choice, scales = self._random.choice, self._scales
+        # 0.01·x − 1 changes its sign at the ratio of two constants.
+        ratio, widest = choice(scales) / choice(scales), 3 * scales[-1] / scales[0]
+        scale = choice([own, own, 0.5, choice([10, 100, 1000]), choice(scales), ratio, widest])
+        return significant(scale * 10 ** self._random.uniform(-0.7, 0.7), _DIGITS)

@@ -3,108 +3,114 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
 
-from neuron.check.answers import Answer
+from neuron.check.answers import names_of
 from neuron.check.comparing import MOST_LISTED
-from neuron.check.noise import has_kink
-from neuron.check.slips import HALF, Slip, slips
-from neuron.check.trials import Question, Trial, moving_leaves
+from neuron.check.formulas import Trial
+from neuron.check.numbers import TOLERANCE
+from neuron.check.slips import Slip, slips
+from neuron.engine import Value
 from neuron.engine.graph import Graph
 from neuron.engine.symbolic import grad
 from neuron.formula.names import distinct_labels
-from neuron.formula.printer import formula
-from neuron.text import DIGITS, number, printable
+from neuron.formula.notation import SYMBOLS
+from neuron.text import DIGITS, MOST_DIGITS, number, printable
 
-_LARGEST_COMPARED = 30  # operations: the right formula of a larger graph is too long to help
-_ALL_DIGITS = 17
-_NEARLY_NOTHING = 1e-6  # as a share of the gradient
+_LARGEST_COMPARED, _LONGEST_COMPARED = 30, 200  # operations and letters: more would not help
 _TWO_DIGITS = 0.05  # the most that they can be off, as a share
-_DIGITS_OF_A_POINT = 14  # enough to tell the sides of a kink apart
-_ONE_SIDE = "it holds on only one side of a kink, where abs, relu, max or min changes course"
+_POINTS_FOR_A_SLIP = 8
+_ONE_SIDE = Slip("kink", "it holds on only one side of a kink, where the formula changes course")
 
 
-def why_wrong(question: Question, answer: Answer, tried: list[Trial]) -> str:
+class Question(NamedTuple):
+    graph: Graph
+    node: Value
+    slope: str  # how to write its gradient
+    free: Collection[Value]  # the leaves whose numbers were not given, but made up
+    tolerance: float
+
+    def name_of(self, leaf: Value) -> str:
+        names = (name for name, meaning in self.graph.derived(names_of).items() if meaning is leaf)
+        return printable(next(names, number(self.graph.numbers[leaf])))
+
+
+def why_a_number_is_wrong(
+    question: Question, answer: float, would_give: dict[Slip, float]
+) -> tuple[str, str | None]:
+    """The reason, and the kind of slip."""
+    truth = question.graph.gradients[question.node]
+    # A slip explains it if that comes nearer than the truth does.
+    near = {slip: abs(answer - each) for slip, each in would_give.items()}
+    reach = min(TOLERANCE * abs(answer) + 1e-9 * abs(truth), abs(answer - truth) / 2)
+    fitting = [slip for slip, distance in near.items() if distance <= reach]
+    fault = "it is none of the usual slips"
+    if math.isclose(answer, truth, rel_tol=_TWO_DIGITS):
+        fault = f"it is close, but must be within {number(100 * question.tolerance)}%"
+    return _reason(question, fitting, fault, _facts(question, truth, answer))
+
+
+def why_a_formula_is_wrong(
+    question: Question, tried: Sequence[Trial], misses: Sequence[Trial], leaves: Sequence[Value]
+) -> tuple[str, str | None]:
+    miss, some = misses[0], [e for e in misses if e.truth][:_POINTS_FOR_A_SLIP] or misses[:1]
+    covered = {trial.sides for trial in tried if trial.is_right}
+    fitting = [_ONE_SIDE]
+    if not covered or any(trial.sides in covered for trial in misses) or _only_zeros_agree(tried):
+        found = [(each, slips(question.graph, question.node, each.state)) for each in some]
+        fitting = [
+            e for e in found[0][1] if all(t.gives(would.get(e, math.nan)) for t, would in found)
+        ]
+    ratio = some[0].truth / some[0].answer if some[0].answer else math.nan
+    if ratio and not fitting and tried[1:] and all(e.gives(e.truth / ratio) for e in tried):
+        fitting = [Slip("factor", f"it needs a constant factor of {_told_apart(ratio, 1.0)[0]}")]
+    numbers = miss.state.numbers
+    point = ", ".join(f"{question.name_of(e)} = {number(numbers[e])}" for e in leaves[:MOST_LISTED])
+    facts = f"At {point}: " * bool(point) + _facts(question, miss.truth, miss.answer)
+    return _reason(question, fitting, "it is none of the usual slips", facts)
+
+
+def _only_zeros_agree(tried: Sequence[Trial]) -> bool:
+    """Then it has the kink, and a slip on its other side. But a plain 0 is the flat side alone."""
+    return any(trial.answer for trial in tried) and not any(e.truth for e in tried if e.is_right)
+
+
+def _facts(question: Question, truth: float, answer: float) -> str:
+    right, yours = _told_apart(truth, answer)
+    yours = f"gives {yours}" if math.isfinite(answer) else "has no value"
+    return f"{question.slope} = {right}, but your answer {yours}."
+
+
+def _reason(
+    question: Question, fitting: list[Slip], otherwise: str, facts: str
+) -> tuple[str, str | None]:
+    by_kind = {slip.kind: slip.words for slip in reversed(fitting)}
+    kinds = [*dict.fromkeys(slip.kind for slip in fitting)]
+    both = kinds[:2] if "factor" in kinds[:2] else kinds[:1]  # 2·x·x → x is a factor and a path
+    lines = [f"Wrong: {'; or '.join(map(by_kind.__getitem__, both)) or otherwise}.", facts]
+    if not fitting or "constant factor" in lines[0] or kinds == ["kink"]:
+        lines += _right_formula(question)
+    return "\n".join(map(printable, lines)), kinds[0] if kinds else None
+
+
+def _right_formula(question: Question) -> list[str]:
+    """None for a user's own operation, whose rule may print only the branch that it took."""
     graph = question.graph
-    miss = next(trial for trial in tried if not trial.is_right)
-    has_kinks = any(has_kink(node.op) for node in answer.nodes)
-    right = [trial for trial in tried if trial.is_right]
-    is_one_sided = has_kinks and any(trial.confirms for trial in right) and len(right) > 1
-    if has_kinks and right and not any(trial.answer for trial in tried):
-        is_one_sided = True  # 0, for the flat side of a relu
-    slip = "" if is_one_sided else _usual_slip(tried)
-    fault = _ONE_SIDE if is_one_sided else slip or _other_fault(tried)
-
-    truth, yours = _told_apart(miss.truth, miss.answer)
-    yours = f"gives {yours}" if math.isfinite(miss.answer) else "has no value"
-    facts = f"{question.slope} = {truth}, but your answer {yours}."
-    point = _describe_point(question, answer, miss)
-    lines = [f"Wrong: {fault}.", f"At {point}: {facts}" if point else facts]
-    if not slip and _is_printable(graph):
-        lines.append(f"Compare with {_right_formula(question, miss)}")
-    return "\n".join(lines)
-
-
-def _right_formula(question: Question, miss: Trial) -> str:
-    graph = question.graph
-    copies = graph.rebuild(miss.point)
+    if graph.size >= _LARGEST_COMPARED or not all(e.op and e.op.array for e in graph.inner):
+        return []
+    copies = graph.rebuild(graph.numbers)
     for node, name in distinct_labels(graph, graph.nodes).items():
         copies[node].label = name  # or w₁ and w₂ might both print as w
-    return formula(grad(copies[graph.root], [copies[question.node]])[0])
-
-
-def _is_printable(graph: Graph) -> bool:
-    """The rule of a user's own operation may print only the branch that it took."""
-    return graph.size < _LARGEST_COMPARED and all(e.op and e.op.array for e in graph.inner)
+    (slope,) = grad(copies[graph.root], [copies[question.node]])
+    text = SYMBOLS.brief(_LARGEST_COMPARED).write(slope, SYMBOLS.symbol).text
+    return [f"Compare with {text}"] if len(text) <= _LONGEST_COMPARED and "…" not in text else []
 
 
 def _told_apart(first: float, second: float) -> tuple[str, str]:
     """Both, with as many digits as it takes to see that they differ."""
-    for digits in range(DIGITS, _ALL_DIGITS + 1):
+    for digits in range(DIGITS, MOST_DIGITS + 1):
         texts = number(first, digits=digits), number(second, digits=digits)
         if texts[0] != texts[1]:
             break
     return texts
-
-
-def _describe_point(question: Question, answer: Answer, miss: Trial) -> str:
-    graph = question.graph
-    names = distinct_labels(graph, graph.nodes)
-    parts = []
-    for leaf in moving_leaves(question, answer):
-        is_moved = miss.point[leaf] != graph.numbers[leaf]
-        text = number(miss.point[leaf], digits=_DIGITS_OF_A_POINT if is_moved else DIGITS)
-        if leaf in names:
-            parts.append(f"{printable(names[leaf])} = {text}")
-        elif is_moved:
-            parts.append(f"{text} in place of {number(graph.numbers[leaf])}")
-    return ", ".join(parts[:MOST_LISTED])
-
-
-def _usual_slip(tried: list[Trial]) -> str:
-    """The slip that would give the answer at every point, if there is one."""
-    if len(tried) == 1 and tried[0].truth:
-        # A number's tolerance is that of three digits, so it goes with the number's size.
-        (only,) = tried
-        size = max(abs(only.answer / only.truth), _NEARLY_NOTHING)
-        tried = [only._replace(tolerance=only.tolerance * size)]
-    fitting: list[Slip] = []
-    for trial in tried:
-        would_give = slips(trial.graph, trial.node)
-        fitting = [
-            slip for slip in fitting or would_give if trial.matches(would_give.get(slip, math.nan))
-        ]
-        if not fitting:
-            return ""
-    causes = list(dict.fromkeys(cause for cause, _ in fitting))
-    return "; or ".join(causes[:2] if HALF in causes[:1] else causes[:1])  # x·x → x is both
-
-
-def _other_fault(tried: list[Trial]) -> str:
-    if not any(math.isfinite(trial.answer) for trial in tried):
-        return "it is undefined, or overflows, wherever it was tried"
-    if len(tried) == 1 and math.isclose(tried[0].answer, tried[0].truth, rel_tol=_TWO_DIGITS):
-        return "it is close, but three significant digits must be right"
-    ratio = next((trial.truth / trial.answer for trial in tried if trial.answer), 0.0)
-    if len(tried) > 1 and ratio and all(trial.matches(trial.truth / ratio) for trial in tried):
-        return f"it needs a constant factor of {_told_apart(ratio, 1.0)[0]}"
-    return "it is none of the usual slips"

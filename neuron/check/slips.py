@@ -1,44 +1,54 @@
 """The usual slips in a derivative worked by hand, and the answer that each would give."""
 
 from collections import defaultdict
+from typing import NamedTuple
 
-from neuron.engine.core import Value, div, mul
-from neuron.engine.graph import Graph
+from neuron.check.passes import Pass
+from neuron.engine.core import Value, div, mul, power, walk
+from neuron.engine.graph import Graph, values_among
 from neuron.explain.rows import find_rows
-
-SIGN = "the sign is flipped"
-HALF = "a factor of 2 is lost: the derivative of u² is 2·u"
-DOUBLE = "there is a factor of 2 too many: a ½ in front cancels the 2 from a square"
-MEAN = "the 1/m is missing: the cost is a mean over the rows, not a sum"
-INNER = "an inner derivative is missing: the chain rule multiplies by that of every step"
-PATH = "a path is missed: {} is used more than once, and every use adds a share"
-Slip = tuple[str, object]  # what went wrong, and where
+from neuron.text import number
 
 _NEAR_THE_OUTPUT = 8  # operations
-_MOST_SINGLE_PLACES = 500  # nodes in which a slip is looked for on its own
+_MOST_SINGLE_PLACES = 60  # nodes: in a larger graph, a slip is looked for alike in every row
+_PATH = "a path is missed: {} is used more than once, and every use adds a share"
+_INNER = "an inner derivative is missing: the chain rule multiplies by that of every step"
 
 
-def slips(graph: Graph, leaf: Value) -> dict[Slip, float]:
-    """What each slip would make of the leaf's gradient."""
-    truth = graph.gradients[leaf]
-    found: dict[Slip, float] = {(SIGN, 0): -truth, (HALF, 0): truth / 2, (DOUBLE, 0): truth * 2}
-    found |= {(MEAN, where): truth * count for where, count in _row_counts(graph).items()}
-    lost = _lost_shares(graph, leaf)
-    found |= {slip: truth - lost[slip] for slip in sorted(lost, key=lambda slip: slip[0])}
-    return found
+class Slip(NamedTuple):
+    kind: str  # "sign", "factor", "inner", "path" or "kink"
+    words: str
+    where: object = None  # which tells two slips of one kind apart
 
 
-def _row_counts(graph: Graph) -> dict[object, float]:
-    """What m may be: the number of rows, a divisor of m or 2m near the output, or a leaf."""
-    rows = graph.derived(find_rows)
-    candidates: list[float] = [rows.size] if rows else []
+def slips(graph: Graph, leaf: Value, state: Pass) -> dict[Slip, float]:
+    """What each slip would make of the leaf's gradient, the likeliest first."""
+    truth = state.gradients[leaf]
+    half, double = "a factor of 2 is lost", "there is a factor of 2 too many"
+    found = {Slip("sign", "the sign is flipped"): -truth}
+    if any(node.op is power and node.numbers[1] == 2 for node in graph.inner):
+        found[Slip("factor", f"{half}: the derivative of a square has one")] = truth / 2
+        if any(each % 2 == 0 for node in graph.inner for each in _divisors(node)):
+            found[Slip("factor", f"{double}: the ½ cancels the 2 from the square")] = truth * 2
+    found |= {slip: truth * count for slip, count in _means(graph, state).items()}
+    lost = _lost_shares(graph, leaf, state)
+    found |= {slip: truth - lost[slip] for slip in sorted(lost, key=lambda slip: slip.kind)}
+    return found | {Slip("factor", half): truth / 2, Slip("factor", double): truth * 2}
+
+
+def _means(graph: Graph, state: Pass) -> dict[Slip, float]:
+    """A forgotten division by m or 2m near the output, or by a leaf that counts the rows."""
+    rows, found = graph.derived(find_rows), dict[Slip, float]()
     for node in graph.inner[:_NEAR_THE_OUTPUT]:
-        for divisor in _divisors(node):
-            candidates += divisor, divisor / 2
-    fewest = 2 if rows else 3  # with no rows in sight, a 2 is the half of a square
-    counts: dict[object, float] = {m: m for m in candidates if m % 1 == 0 and m >= fewest}
-    named = [leaf for leaf in graph.leaves if leaf.label in ("m", "n", "N")]
-    return counts | {leaf.label: graph.numbers[leaf] for leaf in named}
+        for count in [each for divisor in _divisors(node) for each in (divisor, divisor / 2)]:
+            if count % 1 == 0 and count > 1 and rows:
+                words = "the 1/m is missing: the cost is a mean over its m rows, not a sum"
+                found[Slip("factor", words, count)] = count
+            elif count % 1 == 0 and count > 2:
+                found[Slip("factor", f"a factor of 1/{number(count)} is missing")] = count
+    below = walk(*values_among(node.inputs[1] for node in graph.inner if node.op is div))
+    counts = [leaf for leaf in below if leaf.label in ("m", "n", "N")]
+    return found | {Slip("factor", f"the 1/{e.label} is missing"): state.numbers[e] for e in counts}
 
 
 def _divisors(node: Value) -> list[float]:
@@ -49,7 +59,7 @@ def _divisors(node: Value) -> list[float]:
     return []
 
 
-def _lost_shares(graph: Graph, leaf: Value) -> dict[Slip, float]:
+def _lost_shares(graph: Graph, leaf: Value, state: Pass) -> dict[Slip, float]:
     """How much of the gradient each slip in the chain rule loses.
 
     The paths through one arrow give: the gradient above it · its local derivative · the
@@ -58,17 +68,19 @@ def _lost_shares(graph: Graph, leaf: Value) -> dict[Slip, float]:
     below = {leaf: 1.0}
     lost = defaultdict[Slip, float](float)
     for index, node in enumerate(reversed(graph.inner)):
-        above = graph.gradients[node]
-        for position, (source, local) in enumerate(graph.arrows(node)):
+        above = state.gradients[node]
+        for position, (source, local) in enumerate(state.arrows[node]):
             if source not in below:
                 continue
             below[node] = below.get(node, 0.0) + local * below[source]
             share = above * local * below[source]
-            in_every_row = graph.shapes[node], position
-            in_one_place = min(index, _MOST_SINGLE_PLACES), position, "once"
-            for where in in_every_row, in_one_place:
-                lost[INNER, where] += share - above * below[source]
-                lost[INNER, (where, "all below")] += share - above * local
+            places: list[object] = [(graph.shapes[node], position)]
+            places += [(index, position, "once")] * (len(graph.inner) <= _MOST_SINGLE_PLACES)
+            for where in places:
+                lost[Slip("inner", _INNER, where)] += share - above * below[source]
+                lost[Slip("inner", _INNER, (where, "all below"))] += share - above * local
                 if graph.uses[source] > 1:
-                    lost[PATH.format(source.label or "a part of the formula"), where] += share
+                    name = source.label or "a part of the formula"
+                    words = _PATH.format(name)
+                    lost[Slip("path", words, where)] += share
     return lost

@@ -127,6 +127,9 @@ def _add_check(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("--wrt", required=True, metavar="NAME", help="differentiate with respect to this name")
     add("--answer", required=True, metavar="FORMULA", help="your formula or number")
+    add(
+        "--tolerance", type=float, default=0.01, metavar="SHARE", help="how far a number may be off"
+    )
 
 
 def _add_play(parser: ArgumentParser) -> None:

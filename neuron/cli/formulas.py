@@ -7,14 +7,14 @@ from pathlib import Path
 from typing import Any
 
 import neuron
-from neuron.check.answers import is_a_number
+from neuron.check.answers import Answer, readings, without_heading
 from neuron.check.marking import mark_text
 from neuron.cli.console import say_written, use_utf8_if_redirected
 from neuron.engine import Value
 from neuron.engine.core import walk
 from neuron.files import write_file
 from neuron.formula.numbers import graph_anywhere, number_from
-from neuron.formula.parser import parse
+from neuron.formula.parser import Constant, parse
 from neuron.formula.tokens import plain_letters
 
 RIGHT_ANSWER, WRONG_ANSWER = 0, 1  # how `neuron check` exits
@@ -72,11 +72,16 @@ def explain(options: Namespace) -> None:
 def check(options: Namespace) -> int:
     given = _given_numbers(options.numbers)
     graph = graph_anywhere(options.formula, given)
-    invented = [leaf for leaf in graph.leaves if leaf.label and leaf.label not in given]
-    verdict = mark_text(graph, options.wrt, options.answer, free=invented)
+    invented = [
+        leaf
+        for leaf in graph.leaves
+        if leaf.label and leaf.label not in given and not isinstance(leaf, Constant)
+    ]
+    verdict = mark_text(graph, options.wrt, options.answer, invented, options.tolerance)
     if not verdict.is_readable:
         raise ValueError(verdict.reason)
-    if not verdict and given and invented and is_a_number(options.answer):
+    answer = readings(without_heading(options.answer)[1])[0]
+    if not verdict and given and invented and not Answer(graph, answer).mentions:
         missing = ", ".join(leaf.label for leaf in invented)
         raise ValueError(f"to mark a number, give numbers for {missing} too")
     print(verdict)

@@ -4,8 +4,8 @@ import json
 
 from neuron.cli.selection import Selection
 from neuron.fit.history import History
-from neuron.formula.equation import equation, weighted_sum
 from neuron.nn.models import Layer, Neuron
+from neuron.page.equation import equation, weighted_sum
 from neuron.table.table import indicator_name
 from neuron.text import number, printable
 

@@ -10,7 +10,7 @@ from typing import TypeVar
 
 from neuron.engine import stable
 from neuron.engine.core import Op, add, div, mul, neg, power, sub
-from neuron.engine.records import OPS, CutRule, Function
+from neuron.engine.records import ANY, NAME, OPS, POWER, PRODUCT, SUM, CutRule, Function
 
 AnyOp = TypeVar("AnyOp", bound=Op)
 
@@ -133,4 +133,13 @@ _log_sigmoid = built_in(
         text="log(sigmoid({0}))",
     )
 )
+
+# Where brackets are needed. All the others print as a call, such as exp(x), which needs none.
+neg.precedence, power.precedence = (PRODUCT, PRODUCT), (POWER, NAME, POWER)
+mul.precedence, times_log.precedence = (PRODUCT, PRODUCT, PRODUCT), (PRODUCT, PRODUCT, ANY)
+div.precedence = ratio.precedence = PRODUCT, PRODUCT, POWER
+compare.precedence, complement.precedence = (NAME, SUM, PRODUCT), (SUM, PRODUCT)
+sigmoid_slope.precedence, atan_slope.precedence = (PRODUCT, ANY), (PRODUCT, NAME)
+tanh_slope.precedence = one_minus_exp.precedence = SUM, ANY
+
 log.skips = {from_log_probability: pos, sigmoid: _log_sigmoid}

@@ -17,6 +17,9 @@ Operands = Sequence[Operand]
 # From each input's number if no leaf can change it, and all their numbers, to some positions.
 CutRule = Callable[[Sequence[float | None], Sequence[float]], Iterable[int]]
 
+# How tightly a piece of a formula holds together. ANY is what the inside of brackets asks for.
+ANY, SUM, PRODUCT, POWER, NAME = range(5)
+
 # The built-in operations, by name. They are defined after Value, so its methods look them up.
 OPS: dict[str, Any] = {}
 
@@ -34,6 +37,7 @@ class Record:
     array: Function | None = None
     cuts: CutRule | None = None
     skips: Mapping[object, Any] = {}
+    precedence: tuple[int, ...] = ()  # of its text, and then what each input needs to have
     is_piecewise = True  # it follows different formulas in different places, for all we know
     size = 1  # how many simple operations it is made of
 

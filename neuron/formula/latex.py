@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from neuron.engine.core import Op, div, power
 from neuron.engine.functions import sqrt
-from neuron.formula.binding import NAME, POWER
+from neuron.engine.records import NAME, POWER
 from neuron.formula.names import spelling
 from neuron.formula.notation import Notation, Piece
 from neuron.text import as_maths

@@ -6,6 +6,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 from itertools import count
+from unicodedata import normalize
 
 from neuron.engine.core import Value
 from neuron.engine.graph import Graph, sources
@@ -22,6 +23,12 @@ def spelling(name: object) -> str:
     if not text.isascii():
         text = re.sub("[₀-₉]+", r"_\g<0>", text).translate(_ON_THE_LINE)
     return _BEFORE_AN_INDEX.sub("", text)
+
+
+def as_typed(name: str) -> str:
+    """One spelling for u₁, u_1 and u1, or for ŷ and yhat."""
+    name = normalize("NFKC", spelling(name))
+    return name.replace("ŷ", "yhat").replace("y_hat", "yhat").replace("′", "'")
 
 
 def subscripted(name: str, index: int) -> str:

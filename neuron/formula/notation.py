@@ -5,15 +5,20 @@ from __future__ import annotations
 import copy
 import re
 from collections.abc import Callable, Iterable, Sequence
+from string import Formatter
 from typing import NamedTuple
 
 from neuron.engine.core import Op, Value, add, div, mul, neg, power, sub, walk
 from neuron.engine.graph import fold
 from neuron.engine.many import dot_parts, weighted_sum
-from neuron.formula.binding import ANY, NAME, POWER, PRODUCT, SUM, binding_of, places_in
+from neuron.engine.records import ANY, NAME, POWER, PRODUCT, SUM
 from neuron.text import DIGITS, number, printable
 
 _SIGN = re.compile(r"[-−+*·×/^²³<>=,;]")
+_CALL = re.compile(
+    r"[\w′]+\(((\w+\()?(\{\d+\}|\d)\)?(, | \+ (?=\w))?)+\)[₀-₉]*"
+)  # as log(exp({0})) is
+_ONE_WORD = re.compile(r"[\w{}|^√]+")  # such as {0}³ or |{0}|
 _RAISED = {"2": "²", "3": "³"}
 _LONGEST_PART = 400  # letters
 _SHORTEST_ELIDED = 4  # items: the first two, the dots and the last
@@ -119,17 +124,16 @@ class Notation:
         template = op.template(len(inputs))
         if op is power and inputs[1].text in _RAISED:
             template = "{0}" + _RAISED[inputs[1].text]
-        parts = []
-        for index, (text, position, needed) in enumerate(places_in(template)):
-            parts.append(self.signs(text))
-            if position is not None:
-                piece, is_first = inputs[position], index == 0 and not text
-                follows_a_sign = piece.negative and needed != ANY and not is_first
-                is_loose = piece.binding < needed
-                piece = self.bracket(piece) if is_loose or follows_a_sign else piece
-                parts.append(self.raised(piece.text) if text.endswith("^") else piece.text)
-        whole = "".join(parts)
-        return Piece(whole, binding_of(template), whole.startswith(self.minus))
+        binding, *needs = op.precedence or _precedence_of(template, len(inputs))
+        whole = ""
+        for text, field, _, _ in Formatter().parse(template):
+            whole += self.signs(text)
+            if field is not None:
+                piece, needed = inputs[int(field)], needs[int(field)]
+                if piece.binding < needed or (piece.negative and needed != ANY and whole):
+                    piece = self.bracket(piece)
+                whole += self.raised(piece.text) if text.endswith("^") else piece.text
+        return Piece(whole, binding, whole.startswith(self.minus))
 
     def sum(self, terms: Iterable[Piece]) -> Piece:
         flat = self._elided([each for term in terms for each in term.terms or [term]])
@@ -161,6 +165,13 @@ class Notation:
         if op is add and inputs[0] == 0:  # where sum() starts
             return pieces[1]
         return self.apply(op, pieces)
+
+
+def _precedence_of(template: str, count: int) -> list[int]:
+    """For an operation that states none: a call needs no brackets, and any other text gets them."""
+    inputs = ANY if _CALL.fullmatch(template) else NAME
+    whole = NAME if inputs == ANY else POWER if _ONE_WORD.fullmatch(template) else ANY
+    return [whole, *[inputs] * count]
 
 
 def _bare(text: str) -> str:

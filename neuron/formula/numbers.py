@@ -9,10 +9,12 @@ from functools import partial
 from neuron.engine import NumericalError, Value
 from neuron.engine.graph import Graph
 from neuron.formula.parser import parse
+from neuron.text import significant
 
-_ATTEMPTS = 200  # at inventing numbers for which a formula works
-_LAST_POSITIVE_ATTEMPT = 50  # positive numbers come first, since they suit ln and √
-_SCALES = [2.0**power for power in range(12)]  # ln(x - 50) needs a large x
+_ATTEMPTS = 400  # at inventing numbers for which a formula works
+_LAST_POSITIVE_ATTEMPT = 112  # positive numbers come first, since they suit ln and √
+# ln(x - 50) needs a large x, and ln(1 - 8*x) a small one.
+_SCALES = [2.0 ** (way * power) for power in range(14) for way in (1, -1)]
 _ATTEMPTS_PER_SCALE = 2
 
 
@@ -32,8 +34,8 @@ def graph_anywhere(
     first_try: Callable[[str], float] | None = None,
 ) -> Graph:
     """Names with no number get one at which the formula has a value and a derivative."""
-    dice = random.Random(0)  # seeded, so that a formula always gets the same numbers
-    inventors = [partial(_invented, dice, attempt) for attempt in range(_ATTEMPTS)]
+    source = random.Random(0)  # seeded, so that a formula always gets the same numbers
+    inventors = [partial(_invented, source, attempt) for attempt in range(_ATTEMPTS)]
     invented: list[str] = []
 
     def number_for(invent: Callable[[str], float], name: str) -> float:
@@ -54,9 +56,9 @@ def graph_anywhere(
     raise ValueError(f"{fault}: give numbers at which the formula works")
 
 
-def _invented(dice: random.Random, attempt: int, name: str) -> float:
+def _invented(source: random.Random, attempt: int, name: str) -> float:
     """A number that is short to print. Later attempts go further afield."""
-    sign = 1 if attempt <= _LAST_POSITIVE_ATTEMPT else dice.choice([1, 1, -1])
+    sign = 1 if attempt <= _LAST_POSITIVE_ATTEMPT else source.choice([1, 1, -1])
     scale = _SCALES[(attempt // _ATTEMPTS_PER_SCALE) % len(_SCALES)]
-    size = scale * dice.uniform(0.1, 1)  # clear of 0, where many wrong answers look right
-    return round(sign * size, ndigits=2)
+    size = scale * source.uniform(0.1, 1)  # clear of 0, where many wrong answers look right
+    return significant(sign * size, 2 if scale <= 1 else 3)

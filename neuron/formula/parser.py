@@ -2,39 +2,38 @@
 
 from __future__ import annotations
 
-import ast
 import math
 import re
-import unicodedata
-from collections.abc import Callable, Iterable
-from itertools import pairwise
+from collections.abc import Callable, Collection, Iterable
+from functools import cache
 from typing import NamedTuple, NoReturn
 
 from neuron.engine import OPS, Op, Value
 from neuron.engine.core import add, div, mul, neg, power, sub
-from neuron.engine.functions import cos, exp, pos
+from neuron.engine.functions import cos, exp, pos, sin
+from neuron.engine.many import Operand, softmax
 from neuron.engine.reals import finite
 from neuron.engine.records import Function
 from neuron.engine.tracing import Unknown
-from neuron.formula.tokens import FRACTIONS, NAME, Token, plain_letters, tokens_of
+from neuron.formula.names import as_typed
+from neuron.formula.tokens import NAME, Token, number_in, plain_letters, tokens_of
 from neuron.nn.losses import huber, log_loss
 from neuron.text import printable
 
 MOST_LETTERS, DEEPEST = 4000, 100
-_TOKEN_WIDTH = 3  # letters, in the Python source that we write
+_LONGEST_PRODUCT = 24  # letters with no sign between them, as in w1x1
 _STEP = re.compile(r"[^;\n]*[^;\s][^;\n]*")
 _STEP_NAME = re.compile(rf"\s*({NAME})\s*(\([\w\s,]*\))?\s*=")
-_OPERATORS: dict[type, Op] = {
-    ast.Add: add,
-    ast.Sub: sub,
-    ast.Mult: mul,
-    ast.Div: div,
-    ast.Pow: power,
-    ast.USub: neg,
-    ast.UAdd: pos,
-}
 _HINTS = {"|": ": write abs(x)", "=": ": put ; between named steps", "\\": ": LaTeX is not read"}
+_HINTS[","] = ": decimals are written with a point"
+_STARTS_AN_OPERAND = "number", "name", "("
 CONSTANTS = {"pi": math.pi, "π": math.pi, "e": math.e}
+
+
+class Constant(Value):
+    """A named step with no variable in it, as in k = 2*3."""
+
+    __slots__ = ()
 
 
 class _Callable(NamedTuple):
@@ -42,29 +41,28 @@ class _Callable(NamedTuple):
     counts: tuple[int, ...] | None = (1,)  # of inputs; None for any
 
 
-def _by_printed_name(operations: Iterable[Op]) -> dict[str, _Callable]:
-    return {
-        op.name: _Callable(op, None if op.arity is None else (op.arity,))
-        for op in operations
-        if op.text.startswith(op.name + "(")
-    }
-
-
-def _huber(prediction: Value, target: Value | float = 0.0, delta: float = 1.0) -> Value:
+def _huber(prediction: Value, target: Operand = 0.0, delta: float = 1.0) -> Value:
     if isinstance(delta, Unknown):  # which has no number for `huber` to check
         return OPS["huber_with_delta"](prediction - target, delta)
     return huber(prediction, target, delta)
 
 
 _ALIASES = {"ln": "log", "max": "maximum", "min": "minimum", "σ": "sigmoid", "√": "sqrt"}
-_ALIASES["arctan"] = "atan"
-_FUNCTIONS = _by_printed_name(OPS.values()) | {
+_ALIASES |= {"arctan": "atan", "cosec": "csc", "sgn": "sign"}
+_FUNCTIONS = {
+    op.name: _Callable(op, None if op.arity is None else (op.arity,))
+    for op in OPS.values()
+    if op.text.startswith(op.name + "(")
+} | {
     "sec": _Callable(lambda x: 1 / cos(x)),
+    "csc": _Callable(lambda x: 1 / sin(x)),
+    "cot": _Callable(lambda x: cos(x) / sin(x)),
     "sinh": _Callable(lambda x: (exp(x) - exp(-x)) / 2),
     "cosh": _Callable(lambda x: (exp(x) + exp(-x)) / 2),
     "sech": _Callable(lambda x: 2 / (exp(x) + exp(-x))),
     "log_loss": _Callable(log_loss, (2,)),
     "huber": _Callable(_huber, (1, 2, 3)),
+    "softmax": _Callable(lambda *logits: softmax(logits), None),
 }
 _FUNCTIONS |= {alias: _FUNCTIONS[name] for alias, name in _ALIASES.items()}
 
@@ -89,7 +87,7 @@ def parse(
     for step in _STEP.finditer(text):
         named = _STEP_NAME.match(text, *step.span())
         found = reader.read(named.end() if named else step.start(), step.end())
-        result = found if isinstance(found, Value) else Value(found)
+        result = found if isinstance(found, Value) else Constant(found)
         if named:
             if named[1] in known:
                 reader.fail(named.start(1), f"{named[1]} has a value already: use a new name")
@@ -100,20 +98,14 @@ def parse(
     return result
 
 
-def names_in(text: str) -> list[str]:
-    """The names that `text` needs numbers for: neither its functions nor its own named steps."""
-    text = plain_letters(text[:MOST_LETTERS])
-    steps = [_STEP_NAME.match(text, *step.span()) for step in _STEP.finditer(text)]
-    defined = {step[1] for step in steps if step}
-    names = []
-    for token, following in pairwise([*tokens_of(text, 0, len(text)), Token("end", "", 0)]):
-        is_call = token.text in _FUNCTIONS and following.sign == "("
-        if token.kind == "name" and not is_call and token.text not in defined:
-            names.append(token.text)
-    return list(dict.fromkeys(names))
+def step_names(text: str) -> set[str]:
+    steps = _STEP.findall(plain_letters(text[:MOST_LETTERS]))
+    return {named[1] for step in steps if (named := _STEP_NAME.match(step))}
 
 
 class _Reader:
+    """Recursive descent, with a method for each level of precedence."""
+
     def __init__(
         self,
         text: str,
@@ -122,107 +114,201 @@ class _Reader:
         functions: dict[str, _Callable],
     ) -> None:
         self.text, self.known, self.invent, self.functions = text, known, invent, functions
+        # u_1 may stand for u₁. But where any name can be made up, it is a name of its own.
+        self._spellings = {} if invent else {as_typed(name): name for name in reversed(known)}
+        self._tokens: list[Token] = []  # those still to come, with the next at the end
+        self._end = self._depth = 0  # where the last one ended, and how many brackets are open
 
     def fail(self, place: int, problem: str) -> NoReturn:
         before = printable(self.text[:place][-40:])  # with what follows, this fits on a line
         after = printable(self.text[place:][:30])
         raise ValueError(f"{problem}\n  {before}{after}\n  {' ' * len(before)}^")
 
-    def read(self, start: int, end: int) -> Value | float:
-        """Rewrite the step in Python's signs, let `ast` settle the precedence, and build it."""
-        tokens = list(tokens_of(self.text, start, end))
-        self._check(tokens, end)
-        # Every name and number becomes "n", so that `lambda` can be one.
-        source = "".join((token.sign or "n").ljust(_TOKEN_WIDTH) for token in tokens)
+    def read(self, start: int, end: int) -> Operand:
+        self._tokens = [*tokens_of(self.text, start, end)][::-1]
         try:
-            tree = ast.parse(source, mode="eval").body
-        except (SyntaxError, RecursionError, MemoryError):
+            result = self._sum()
+        except RecursionError:
             self.fail(start, "the formula is nested too deeply: split it into named steps")
-        return self._build(tree, tokens)
-
-    def _build(self, tree: ast.expr, tokens: list[Token]) -> Value | float:
-        def token_at(node: ast.expr) -> Token:
-            return tokens[node.col_offset // _TOKEN_WIDTH]
-
-        called = {node.func for node in ast.walk(tree) if isinstance(node, ast.Call)}
-        nodes = [n for n in ast.walk(tree) if isinstance(n, ast.expr) and n not in called]
-        names = sorted((n for n in nodes if isinstance(n, ast.Name)), key=lambda n: n.col_offset)
-        built: dict[ast.AST, Value | float] = {n: self._operand(token_at(n)) for n in names}
-        for node in reversed(nodes):
-            if isinstance(node, ast.BinOp):
-                built[node] = _OPERATORS[type(node.op)](built[node.left], built[node.right])
-            elif isinstance(node, ast.UnaryOp):
-                built[node] = _OPERATORS[type(node.op)](built[node.operand])
-            elif isinstance(node, ast.Call):
-                built[node] = self._call(token_at(node.func), [built[a] for a in node.args])
-            elif node not in built:
-                problem = "expected one formula here (decimals are written with a point)"
-                self.fail(token_at(node).place, problem)
-        return built[tree]
-
-    def _check(self, tokens: list[Token], end: int) -> None:
-        """Catch the usual slips while it is still known exactly where they are."""
-        opened: list[Token] = []
-        for previous, token in pairwise([Token("start", "", 0), *tokens, Token("end", "", end)]):
-            self._check_neighbours(previous, token)
-            if token.sign == "(":
-                opened.append(token)
-                if len(opened) > DEEPEST:
-                    self.fail(token.place, f"parentheses are nested more than {DEEPEST} deep")
-            elif token.sign == ")":
-                if not opened:
-                    self.fail(token.place, "this parenthesis was never opened")
-                opened.pop()
-        if opened:
-            self.fail(opened[-1].place, "this parenthesis is never closed")
-
-    def _check_neighbours(self, previous: Token, token: Token) -> None:
-        if token.kind == "sign" and not token.sign:
-            hint = _HINTS.get(token.text, "")
-            self.fail(token.place, f"{printable(token.text)} cannot be used here{hint}")
-        if previous.text in self.functions:
-            if token.sign == "(":
-                return
-            if previous.text not in ("σ", *self.known):  # which may be plain names
-                problem = f"write {previous.text}(x) with parentheses, and a power after them"
-                self.fail(token.place, problem)
-        if previous.ends_operand and token.starts_operand:
-            self._fail_for_no_sign(previous, token)
-        if not previous.ends_operand and not token.starts_operand and token.sign not in ("+", "-"):
-            self.fail(token.place, "a number or a name is missing here")
-
-    def _fail_for_no_sign(self, previous: Token, token: Token) -> NoReturn:
-        is_word = previous.kind == "name" and len(previous.text) > 1
-        if token.sign == "(" and is_word and previous.text not in self.known:
-            names = ", ".join(name for name in self.functions if name.isascii())
-            self.fail(previous.place, f"unknown function {previous.text}: use {names}")
-        is_ambiguous = re.search(r"[/^]\s*$", self.text[: previous.place])
-        hint = ", and perhaps parentheses, as in 1/(2*m)" if is_ambiguous else ""
-        self.fail(token.place, f"a * is missing here{hint}")
-
-    def _call(self, token: Token, inputs: list[Value | float]) -> Value | float:
-        function, counts = self.functions[token.text]
-        if counts is not None and len(inputs) not in counts:
-            self.fail(token.place, f"{token.text} takes {' or '.join(map(str, counts))} input(s)")
-        result: Value | float = function(*inputs)
+        if self._next.kind != "end":
+            self._refuse_next("this parenthesis was never opened")
         return result
 
-    def _operand(self, token: Token) -> Value | float:
-        name = token.text
-        if name in FRACTIONS:
-            return unicodedata.numeric(name)
-        if token.kind == "number":
-            return finite(float(name.replace("−", "-")))
-        if name in self.known:
+    @property
+    def _next(self) -> Token:
+        return self._tokens[-1]
+
+    def _take(self, *kinds: str) -> Token | None:
+        if self._next.kind not in kinds:
+            return None
+        self._end = self._next.end
+        return self._tokens.pop()
+
+    def _refuse_next(self, problem: str) -> NoReturn:
+        kind, text, place = self._next
+        if kind not in ("end", *"+-*/^)"):
+            problem = f"{printable(text)} cannot be used here{_HINTS.get(text, '')}"
+        self.fail(place, problem)
+
+    def _sum(self) -> Operand:
+        total = self._product()
+        while sign := self._take("+", "-"):
+            total = (add if sign.kind == "+" else sub)(total, self._product())
+        return total
+
+    def _product(self) -> Operand:
+        start, result = self._next.place, self._signed()
+        while self._next.kind in ("*", "/", *_STARTS_AN_OPERAND):
+            sign = self._take("*", "/")
+            if not sign and self._next.kind == "number" and self.text[self._end - 1].isdigit():
+                self.fail(self._next.place, "a sign is missing between these numbers")
+            if sign and sign.kind == "/":
+                result = div(result, self._signed())
+                if self._next.kind in _STARTS_AN_OPERAND:
+                    self._refuse_both_readings(start, sign.end)
+            else:
+                result = mul(result, self._signed())
+        return result
+
+    def _refuse_both_readings(self, start: int, inner: int) -> NoReturn:
+        """The next factor may or may not belong with what began at `inner`, as in 1/2x."""
+        text, middle, place = self.text, self._end, self._next.place
+        self._power()
+        outside = f"({text[start:middle]})*{text[place : self._end]}"
+        inside = f"{text[start:inner]}({text[inner : self._end].strip()})"
+        self.fail(place, printable(f"this can be read in two ways: write {outside} or {inside}"))
+
+    def _signed(self) -> Operand:
+        if sign := self._take("+", "-"):
+            return (pos if sign.kind == "+" else neg)(self._signed())
+        return self._power()
+
+    def _power(self) -> Operand:
+        start, base = self._next.place, self._operand()
+        if raised := self._take("raised"):
+            return power(base, number_in(raised))
+        if not (sign := self._take("^")):
+            return base
+        exponent = self._signed()
+        # x^2y is plain, but e^2x and x^ny are not.
+        is_plain = isinstance(base, Value) and not isinstance(exponent, Value)
+        if self._runs_on() and not (is_plain or self.text[self._end - 1] in ")]}"):
+            self._refuse_both_readings(start, sign.end)
+        return power(base, exponent)
+
+    def _runs_on(self) -> bool:
+        """Whether a name that is no function follows without a gap."""
+        kind, text, place = self._next
+        return kind == "name" and place == self._end and text not in self.functions
+
+    def _operand(self) -> Operand:
+        if token := self._take("number"):
+            return finite(number_in(token))
+        if token := self._take("name"):
+            return self._named(token)
+        if self._next.kind != "(":
+            self._refuse_next("a number or a name is missing here")
+        (inside,) = self._in_brackets(is_a_list=False)
+        return inside
+
+    def _in_brackets(self, is_a_list: bool) -> list[Operand]:
+        place = self._tokens.pop().place
+        self._depth += 1
+        if self._depth > DEEPEST:
+            self.fail(place, f"parentheses are nested more than {DEEPEST} deep")
+        items = [self._sum()]
+        while is_a_list and self._take(","):
+            items.append(self._sum())
+        if self._next.kind == "end":
+            self.fail(place, "this parenthesis is never closed")
+        if not self._take(")"):
+            self._refuse_next("")
+        self._depth -= 1
+        return items
+
+    def _named(self, token: Token) -> Operand:
+        name = token.text if token.text in self.known else self._spellings.get(as_typed(token.text))
+        if token.text in self.functions and self._is_a_call(
+            is_a_name=bool(name) or token.text == "σ"
+        ):
+            return self._call(token)
+        if name:
             return self.known[name]
-        if name in CONSTANTS:
-            return CONSTANTS[name]
-        if len(name) > 1 and all(letter in self.known for letter in name):
-            product = "*".join(name)
-            self.fail(token.place, f"unknown name {name}: if you mean {product}, a * is missing")
+        if token.text in CONSTANTS:
+            return CONSTANTS[token.text]
+        if self._split(token):
+            return self._operand()
+        name = token.text
+        if self._next.kind == "(" and not re.fullmatch(r"\w[\d_₀-₉']*", name):
+            names = ", ".join(filter(str.isascii, self.functions))
+            self.fail(token.place, f"unknown function {name}: use {names}")
         if self.invent is None:
             problem = f"unknown name {name}: no number such as {name}=2 is given"
             some = ", ".join(list(self.known)[:12])  # enough to show the kind
             self.fail(token.place, f"{problem} (known: {some})" if some else problem)
         self.known[name] = Value(self.invent(name), name)
         return self.known[name]
+
+    def _is_a_call(self, is_a_name: bool) -> bool:
+        """A function's name may be a variable's too."""
+        kinds = [token.kind for token in self._tokens[:-3:-1]]
+        return not is_a_name or kinds[0] == "(" or kinds == ["raised", "("]
+
+    def _split(self, token: Token) -> bool:
+        """Put wx back as w and x, if it is a product of names."""
+        names = {*self.known, *self._spellings, *CONSTANTS}
+        if self.invent:  # then those that are still to come count too
+            typed = {each.text for each in tokens_of(self.text, 0, len(self.text))}
+            names |= typed - {token.text, *step_names(self.text), *self.functions}
+        last = self.functions if self._next.kind in ("(", "^", "raised") else ()
+        ways = _products(token.text, names, last) if len(token.text) <= _LONGEST_PRODUCT else []
+        if len(ways) > 1:
+            first, second = ("*".join(way) for way in ways[:2])
+            self.fail(token.place, f"this can be read in two ways: write {first} or {second}")
+        end = token.end
+        for part in reversed(ways[0]) if ways else ():
+            end -= len(part)
+            self._tokens.append(Token("name", part, end))
+        return bool(ways)
+
+    def _call(self, token: Token) -> Operand:
+        function, counts = self.functions[token.text]
+        raised = self._take("raised") or (self._take("^") and self._take("number"))  # cos²(x)
+        if token.text == "√" and self._next.kind in ("number", "name"):
+            inputs = [self._operand()]
+            if self._runs_on():
+                self._refuse_both_readings(token.place, token.end)
+        elif self._next.kind == "(" and not (raised and number_in(raised) < 0):
+            inputs = self._in_brackets(is_a_list=True)
+        else:
+            problem = f"write {token.text}(x) with parentheses, and any power such as -1 after them"
+            self.fail(self._next.place, problem)
+        if counts is not None and len(inputs) not in counts:
+            self.fail(token.place, f"{token.text} takes {' or '.join(map(str, counts))} input(s)")
+        result: Operand = function(*inputs)
+        if isinstance(result, list):
+            result = self._picked(result)
+        return power(result, number_in(raised)) if raised else result
+
+    def _picked(self, results: list[Value]) -> Value:
+        """One of a softmax's, as in softmax(a, b)₂ or softmax(a, b)_2."""
+        places = {f"_{place}": each for place, each in enumerate(results, 1)}
+        index = "_" + as_typed(self._next.text).removeprefix("_")
+        if index not in places or not self._take("name"):
+            self.fail(self._next.place, "say which probability you mean, as in softmax(a, b)_1")
+        return places[index]
+
+
+def _products(text: str, names: Collection[str], functions: Collection[str]) -> list[list[str]]:
+    """Up to two ways to cut `text` into `names`. The last part may be one of the `functions`."""
+
+    @cache
+    def ways(rest: str) -> list[list[str]]:
+        if rest in names or rest in functions:
+            return [[rest]]
+        cuts = [at for at in range(1, len(rest)) if rest[:at] in names and rest[0].isalpha()]
+        return [[rest[:at], *way] for at in cuts if rest[at].isalpha() for way in ways(rest[at:])][
+            :2
+        ]
+
+    return ways(text)

@@ -10,44 +10,22 @@ from typing import NamedTuple
 _RAISED_DIGITS = "⁰¹²³⁴⁵⁶⁷⁸⁹"
 FRACTIONS = "½⅓⅔¼¾⅛"
 _NO_LETTER = rf"\W{_RAISED_DIGITS}{FRACTIONS}"  # Python counts those two kinds as letters
-NAME = rf"[^\d{_NO_LETTER}](?:[^{_NO_LETTER}]|['′])*"
+NAME = rf"[^\d{_NO_LETTER}](?:[^{_NO_LETTER}]|['′\u0300-\u036f])*"
 _TOKEN = re.compile(
     rf"(?P<number>(\d+\.?\d*|\.\d+)([eE][-+−]?\d+)?|[{FRACTIONS}])"
-    rf"|(?P<raised>⁻?[{_RAISED_DIGITS}]+)"
-    r"|(?P<root>√\s*(?=[\w.]))"
-    rf"|(?P<name>{NAME}|√)"
-    r"|(?P<sign>\*\*|\S)"
+    rf"|(?P<raised>[⁻⁺]?[{_RAISED_DIGITS}]+)|(?P<name>{NAME}|√)|\*\*|\S"
 )
-_SPELLINGS = {
-    "+": "+",
-    "-": "-−–",
-    "*": "*×·⋅∙∗",
-    "/": "/÷",
-    "**": ["**", "^"],
-    ",": ",",
-    "(": "([{",
-    ")": ")]}",
-}
-_IN_PYTHON = {typed: sign for sign, spellings in _SPELLINGS.items() for typed in spellings}
+_SIGNS = str.maketrans("−–×·⋅∙∗÷[{]}", "--*****/(())")
 
 
 class Token(NamedTuple):
-    kind: str
+    kind: str  # "number", "raised", "name" or "end", or else the sign in its plainest spelling
     text: str
     place: int
 
     @property
-    def sign(self) -> str | None:
-        """As Python writes it, or None if this is no sign that we know."""
-        return _IN_PYTHON.get(self.text)
-
-    @property
-    def starts_operand(self) -> bool:
-        return self.kind in ("number", "name") or self.sign == "("
-
-    @property
-    def ends_operand(self) -> bool:
-        return self.kind in ("number", "name") or self.sign == ")"
+    def end(self) -> int:
+        return self.place + len(self.text)
 
 
 def plain_letters(text: str) -> str:
@@ -58,18 +36,13 @@ def plain_letters(text: str) -> str:
 
 
 def tokens_of(text: str, start: int, end: int) -> Iterator[Token]:
-    """The tokens of one step, with x² spelled x^2, and √x spelled √(x)."""
-    is_under_root = False
     for match in _TOKEN.finditer(text, start, end):
-        token = Token(str(match.lastgroup), match[0], match.start())
-        if token.kind == "raised":
-            yield Token("sign", "^", token.place)
-            yield Token("number", unicodedata.normalize("NFKC", token.text), token.place)
-        elif token.kind == "root":
-            yield Token("name", "√", token.place)
-            yield Token("sign", "(", token.place)
-        else:
-            yield token
-        if is_under_root:
-            yield Token("sign", ")", match.end())
-        is_under_root = token.kind == "root"
+        sign = match[0].translate(_SIGNS).replace("**", "^")
+        yield Token(match.lastgroup or sign, match[0], match.start())
+    yield Token("end", "", end)
+
+
+def number_in(token: Token) -> float:
+    if token.text in FRACTIONS:
+        return unicodedata.numeric(token.text)
+    return float(unicodedata.normalize("NFKC", token.text).translate(_SIGNS))

@@ -16,6 +16,7 @@ from neuron.engine.functions import (
     times_log,
 )
 from neuron.engine.reals import as_float
+from neuron.engine.records import ANY, PRODUCT, SUM
 from neuron.engine.symbolic import composite
 
 Loss = Callable[..., Value]
@@ -127,6 +128,7 @@ _log_loss = composite("log_loss", _from_probability, arity=2)
 _logit_loss = composite(
     "logit_loss", _from_logit, 2, "log_loss(sigmoid({0}), {1})", slope="sigmoid({0}) − {1}"
 )
+_logit_loss.derivatives[0].precedence = SUM, ANY, PRODUCT  # type: ignore[attr-defined]
 _log_loss.skips = {
     sigmoid: _logit_loss,
     from_log_probability: composite("log_loss_of_log", _from_log, 2, "log_loss(exp({0}), {1})"),

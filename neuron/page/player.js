@@ -149,15 +149,16 @@ function solve(feedback) {
 
 function mark(event) {
   event.preventDefault();
-  const { answer, right } = frames[position].question;
+  const { answer, right, wrong } = frames[position].question;
   const readings = readingsOf(guess.value);
-  const isRight = (number) => right.some(([low, high]) => low <= number && number <= high);
+  const isIn = (spans, number) => spans.some(([low, high]) => low <= number && number <= high);
+  const isRight = (number) => isIn(right, number) && !isIn(wrong, number);
   const isClose = (number) => Math.abs(number - answer) <= CLOSE * Math.abs(answer);
   if (readings.some(isRight)) return solve("Right.");
   let feedback = "Not yet.";
   if (!readings.length) feedback = "Type a number, or arithmetic such as -1/4 or 2*exp(1).";
   else if (readings.some((number) => isRight(-number))) feedback = "Not yet: check the sign.";
-  else if (readings.some(isClose)) feedback = "Close: give three significant digits.";
+  else if (readings.some(isClose)) feedback = "Close: check each term, and give three digits.";
   get("feedback").textContent = feedback;
 }
 

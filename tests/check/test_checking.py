@@ -41,7 +41,7 @@ def test_a_wrong_rule_is_caught(monkeypatch, size, factor):
         (-14.25, "Right"),
         (-14.3, "Right"),
         (-14.26, "Right"),
-        (-14.32, "it is close"),
+        (-14.38, "Right"),
         (-14, "it is close"),
         (-11, "none of"),
         (14.25, "sign is flipped"),
@@ -81,7 +81,8 @@ def test_numbers_are_marked(answer, words):
         ("tanh(w/9)", "sech(w/9)^2 / 9", "Right"),
         ("w^3", "w^2", "factor of 3"),
         ("w^3", "3*w^3", "Compare with 3·w²"),
-        ("w^2", "2*sqrt(w)^2", "has no value"),
+        ("w^2", "2*sqrt(w)^2", "Right, for w > 0"),
+        ("w^2", "2*sqrt(w - 5)^2 + 10", "has no value"),
     ],
 )
 def test_formulas_are_tried_at_several_points(typed, answer, words):

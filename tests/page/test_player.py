@@ -5,7 +5,7 @@ from pages import DESKTOP, HOSTILE, PHONE, assert_easy_to_use, picture, press
 from playwright.sync_api import expect
 from support import eggs, four_rows, svg_texts
 
-from neuron import MLP, Value, slides
+from neuron import MLP, Value, maximum, slides, softmax
 
 
 def test_it_shows_the_same_frames_as_the_files_have(visit):
@@ -100,3 +100,38 @@ def test_the_keys_work_at_a_question(visit):
     press(page, "ArrowRight", "1", "ArrowLeft", "2")  # with an answer begun, it moves the caret
     assert page.input_value("#guess") == "21"
     assert "?" not in press(page, "Escape", "q")
+
+
+def answered(page, typed):
+    page.fill("#guess", typed)
+    page.press("#guess", "Enter")
+    return page.text_content("#feedback")
+
+
+def test_the_quiz_marks_on_the_numbers_that_it_shows(visit):
+    slides((Value(104_528.38, "p") - 100_500) ** 2 / 2, "s.html", detail="top")
+    page = visit("s.html")
+    assert "= 4028.38" in press(page, "q", "End")
+    assert [answered(page, each) == "Right." for each in ("4100", "4200", "4030")] == [0, 0, 1]
+
+
+@pytest.mark.parametrize("detail", ["circuit", "named"])
+def test_the_quiz_takes_its_own_hints(visit, detail):
+    x, y = Value(1.5, "x"), Value(-5, "y")
+    p = softmax([x.exp() / 9, (x + 0.1).relu(), abs(y) / 4])[1]
+    p.label = "p"
+    slides(
+        maximum(p.tanh(), x.atan() - 2).sqrt() * 1e-7 + (x * 6).sigmoid(), "s.html", detail=detail
+    )
+    page, hints = visit("s.html"), 0
+    press(page, "q", "End")
+    while page.is_visible("#guess"):
+        page.click("#hint", force=True)
+        *_, numbers, _ = ["", *page.text_content("#caption").splitlines()[0].split(" = ")]
+        if "∂" in numbers:  # it has no hint
+            page.click("#reveal")
+        else:
+            assert answered(page, numbers) == "Right.", numbers
+            hints += 1
+        press(page, "End")
+    assert hints >= 2

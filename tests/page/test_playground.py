@@ -161,7 +161,7 @@ def test_practice_marking_and_the_slides(visit, server, size):
     page = visit(server.address + "#formula=(w*x)^2&w=2&x=3", size)
     expect_inputs(page, "w = 2, x = 3")
     assert_easy_to_use(page, size)
-    for answer, verdict in ("2*u1*x", "Right"), ("-36", "sign"), ("2(w)x", "a * is missing"):
+    for answer, verdict in ("2*u1*x", "Right"), ("-36", "sign"), ("1/2x", "two ways"):
         page.fill("#derivative", answer)
         page.press("#derivative", "Enter")
         expect(page.locator("#verdict")).to_contain_text(verdict)

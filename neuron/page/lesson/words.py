@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from neuron.engine import Value
-from neuron.formula.equation import equation
 from neuron.formula.notation import SYMBOLS
 from neuron.nn.models import Neuron
+from neuron.page.equation import equation
 from neuron.plot.rates import Run
 from neuron.plot.scaling import Scaling
 from neuron.plot.study import Study

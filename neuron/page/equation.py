@@ -10,7 +10,7 @@ from neuron.data import Array
 from neuron.engine.core import Value, mul
 from neuron.formula.notation import Notation, Piece
 from neuron.nn.models import Neuron, name_of
-from neuron.text import DIGITS, MOST_DIGITS, number, printable
+from neuron.text import DIGITS, MOST_DIGITS, as_printed, printable
 
 _ALLOWED = 1e-5  # of the range of the sum over the data: how far the printed one may be off
 _NOISE = 1e-13  # as a share of the largest term
@@ -45,7 +45,7 @@ def _enough_digits(theta: Array, X: Array) -> int:
     sums = X @ theta[:-1] + theta[-1]
     allowed = _ALLOWED * (np.ptp(sums) or abs(sums).max())
     for digits in range(DIGITS, MOST_DIGITS):
-        printed = [float(number(each, digits=digits).replace("−", "-")) for each in theta.tolist()]
+        printed = [as_printed(each, digits) for each in theta.tolist()]
         error = printed - theta
         if abs(X @ error[:-1] + error[-1]).max() <= allowed:
             return digits
