@@ -20,8 +20,9 @@ from neuron.formula.tokens import plain_letters
 Given = float | Value | str | None
 Meanings = Mapping[str, Value | float]  # a row's data has a name, but is a plain number
 
-_HEADING = re.compile(r"^\s*([d∂][^=;]*/\s*[d∂]?(?P<below>[^=;]*))?=")  # as in "dJ/dw = ..."
+_HEADING = re.compile(r"^\s*([d∂][^=≈;]*/\s*[d∂]?(?P<below>[^=≈;]*))?[=≈]")  # as in "dJ/dw = ..."
 _NUMBER_WITH_COMMAS = re.compile(r"\s*[-−+]?\d+(,\d+)+(\.\d+)?\s*")
+_TIMES_TEN = re.compile(r"\s*[-−+]?[\d.]+ ?x ?10\W")
 _THOUSANDS = re.compile(r"\s*[-−+]?[1-9]\d{0,2}(,\d{3})+(\.\d+)?\s*")
 
 
@@ -34,7 +35,9 @@ def without_heading(given: Given) -> tuple[str, Given]:
 
 
 def readings(given: Given) -> list[Given]:
-    """Both ways to read a number such as -6,135. Any other answer has one."""
+    """Both ways to read a number such as -6,135 or 2.5 x 10^3. Any other answer has one."""
+    if isinstance(given, str) and _TIMES_TEN.match(given):
+        return [given.replace("x", "*", 1), given]
     if not isinstance(given, str) or not _NUMBER_WITH_COMMAS.fullmatch(given):
         return [given]
     return [*[given.replace(",", "")] * bool(_THOUSANDS.fullmatch(given)), given.replace(",", ".")]

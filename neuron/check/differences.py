@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from itertools import islice, pairwise, repeat
 from typing import NamedTuple
 
-from neuron.check.passes import result_at
+from neuron.check.passes import has_kink, result_at
 from neuron.engine import Value
 from neuron.engine.graph import Graph, sources
 
@@ -37,7 +37,7 @@ class Slope(NamedTuple):
     def remark_on(self, claimed: float) -> str:
         """Why a gradient that agrees may look different."""
         miss = abs(self.measured - claimed)
-        if miss > self.allowed:
+        if self.gap > _ROUGH * abs(claimed) and miss > self.gap / 2:
             return " (at a kink)"
         if claimed and miss > _ROUGH * abs(claimed):
             return " (too rough here to measure well)"
@@ -64,10 +64,17 @@ def measure(graph: Graph, leaves: list[Value]) -> list[Slope]:
     moves = [(leaf, way * each) for leaf in leaves for each in nudges[leaf] for way in (-1, 1)]
     groups = (moves[start : start + _AT_ONCE] for start in range(0, len(moves), _AT_ONCE))
     slopes = (slope for group in groups for slope in _one_sided_slopes(graph, group))
-    return [
-        _clearest(graph.gradients[leaf], [*islice(slopes, 2 * len(tried))], [*tried.values()])
+    found = [
+        _clearest(
+            graph.gradients[leaf],
+            [*islice(slopes, 2 * len(tried))],
+            [*tried.values()],
+            largest_parts[leaf],
+        )
         for leaf, tried in nudges.items()
     ]
+    has_kinks = any(has_kink(node.op) for node in graph.inner)  # if not, the gap is only a bend
+    return found if has_kinks else [slope._replace(gap=0.0) for slope in found]
 
 
 def _largest_parts(graph: Graph) -> dict[Value, float]:
@@ -99,7 +106,7 @@ def _one_sided_slopes(graph: Graph, moves: Sequence[tuple[Value, float]]) -> lis
     return [(end - middle) / move for end, (_, move) in zip(columns[graph.root], moves)]
 
 
-def _clearest(expected: float, slopes: list[float], noise: list[float]) -> Slope:
+def _clearest(expected: float, slopes: list[float], noise: list[float], size: float) -> Slope:
     """`slopes` has that to the left and that to the right, for each nudge from the smallest up."""
     central, gaps = [], []
     for pair in zip(slopes[::2], slopes[1::2]):
@@ -111,5 +118,7 @@ def _clearest(expected: float, slopes: list[float], noise: list[float]) -> Slope
         min(pair) + each for pair, each in zip(pairwise([math.inf, *changes, math.inf]), noise)
     ]
     best = min(range(len(errors)), key=lambda at: errors[at] + gaps[at])
-    allowed = 2 * errors[best] + _ALLOWED * abs(expected) + _SMALLEST_NUMBER
-    return Slope(central[best], allowed, gaps[best])
+    allowed = 2 * errors[best] + gaps[best] + _ALLOWED * abs(expected)
+    # Where it is rough, another gradient must do as well as the engine's.
+    as_the_engine = abs(central[best] - expected) + _ROUGH * abs(expected) + _ALLOWED * size
+    return Slope(central[best], min(allowed, as_the_engine) + _SMALLEST_NUMBER, gaps[best])

@@ -10,6 +10,7 @@ from neuron.check.answers import Answer
 from neuron.check.passes import Numbers, Pass, backward, forward, has_kink, inputs_of, shaken
 from neuron.check.points import Sampler
 from neuron.engine import OPS, Value
+from neuron.engine.core import walk
 from neuron.engine.graph import Graph
 
 _MOST_POINTS, _FEWEST_POINTS, _ATTEMPTS = 120, 8, 15  # the last for each point
@@ -104,14 +105,18 @@ def _sides(graph: Graph, numbers: Numbers) -> tuple[object, ...]:
     return tuple(sides)
 
 
-def counted_misses(tried: Sequence[Trial]) -> list[Trial]:
+def counted_misses(graph: Graph, tried: Sequence[Trial]) -> list[Trial]:
     """Where an input has changed its sign, a miss counts only as the other side of a kink."""
-    covered = {trial.sides for trial in tried if trial.is_right}
-    if not any(trial.truth for trial in tried if not trial.flipped):  # which would prove nothing
-        covered = set()
-    misses = [each for each in tried if not each.is_right]
-    counted = [each for each in misses if not each.flipped or each.sides not in covered]
-    return sorted(counted, key=lambda trial: len(trial.flipped))
+    kept = [trial for trial in tried if not trial.flipped]
+    behind_a_kink = {*walk(*(node for node in graph.inner if has_kink(node.op)))}
+    covered = {trial.sides for trial in kept if trial.is_right}
+
+    def counts(trial: Trial) -> bool:
+        return not trial.flipped or (trial.flipped <= behind_a_kink and trial.sides not in covered)
+
+    proves_nothing = not any(trial.truth for trial in kept)
+    misses = [each for each in tried if not each.is_right and (proves_nothing or counts(each))]
+    return sorted(misses, key=lambda trial: len(trial.flipped))
 
 
 def needed_signs(tried: Sequence[Trial], leaves: Sequence[Value]) -> list[Value]:

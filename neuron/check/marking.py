@@ -11,7 +11,7 @@ from neuron.check.answers import Answer, Given, names_of, node_named, readings, 
 from neuron.check.comparing import MOST_LISTED, compare, slope_of
 from neuron.check.formulas import counted_misses, needed_signs, trials
 from neuron.check.numbers import TOLERANCE, Marker, rounds_to
-from neuron.check.passes import forward
+from neuron.check.passes import forward, has_kink
 from neuron.check.reasons import Question, why_a_formula_is_wrong, why_a_number_is_wrong
 from neuron.engine import Value
 from neuron.engine.core import walk
@@ -99,8 +99,10 @@ def _mark(question: Question, given: Given) -> Verdict:
     if not math.isfinite(graph.gradients[node]):
         raise ValueError(f"{slope} has no value at these numbers")
     heading, given = without_heading(given)
-    if given is None or (isinstance(given, str) and not given.strip()):
+    if given is None or not str(given).strip():
         return Verdict(False, "No answer yet: it is empty.", is_readable=False)
+    if str(given) in ("nan", "<NA>"):  # as pandas gives an empty cell
+        return Verdict(False, "No answer yet: it is empty, or no finite number.", is_readable=False)
     if heading and (meant := node_named(graph, heading)) is not None and meant is not node:
         return Verdict(False, printable(f"Wrong: that is the slope for {heading}, not {slope}."))
     return max((_mark_reading(question, each) for each in readings(given)), key=bool)
@@ -136,6 +138,8 @@ def _mark_number(question: Question, answer: float) -> Verdict:
     is_near = [span.has(answer) for span in marks.right]
     if any(is_near) and not any(span.has(answer) for span in marks.wrong):
         how = "" if is_near[0] or is_near[-1] else ", for working with three digits. Unrounded"
+        if is_near[-1] and not is_near[0] and any(has_kink(each.op) for each in graph.inner):
+            how = ", since on a kink any slope between its two sides will do. By the usual rule"
         return Verdict(True, f"Right{how}: {slope} = {number(truth)}.")
     reason, slip = why_a_number_is_wrong(question, answer, marks.slips)
     return Verdict(False, reason, slip=slip)
@@ -149,7 +153,7 @@ def _mark_formula(
     tried = trials(graph, node, answer, signs, tolerance)
     if not tried:
         return Verdict(False, "Wrong: it is undefined, or overflows, wherever it was tried.")
-    if misses := counted_misses(tried):
+    if misses := counted_misses(graph, tried):
         reason, slip = why_a_formula_is_wrong(question, tried, misses, leaves)
         return Verdict(False, reason, slip=slip)
     needed = needed_signs(tried, leaves)

@@ -63,8 +63,13 @@ class Marker:
         self._exact, self._shaken = backward(graph, graph.numbers), shaken(graph, leaves)
         self._by_hand = []
         if graph.size <= _MOST_BY_HAND:
-            stepwise = backward(graph, forward(graph.nodes, leaves, rounded), rounded, by_hand=True)
-            self._by_hand = [read_off(graph, FEW_DIGITS), stepwise]
+            self._by_hand = [
+                read_off(graph, FEW_DIGITS),
+                backward(graph, forward(graph.nodes, leaves, rounded), rounded, by_hand=True),
+                backward(
+                    graph, forward(graph.nodes, leaves, rounded, only_named=True), by_hand=True
+                ),
+            ]
 
     def marks(self, node: Value, tolerance: float = TOLERANCE) -> Marks:
         truth = self._graph.gradients[node]
@@ -74,7 +79,10 @@ class Marker:
             results += filter(_around(truth, _MOST_LOST).has, worked)
         # A gradient that is only rounding noise may be 0, and one on a kink anything between.
         noisy = [truth, *filter(math.isfinite, (each.gradients[node] for each in self._shaken))]
-        right = [*(_around(each, tolerance) for each in results), Span(min(noisy), max(noisy))]
+        right = [
+            *(_around(each, tolerance) for each in results),
+            Span(rounds_to(min(noisy)).low, rounds_to(max(noisy)).high),
+        ]
 
         found = slips(self._graph, node, self._exact)
         sure = [*map(rounds_to, results), right[-1]]

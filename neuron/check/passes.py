@@ -45,13 +45,19 @@ def inputs_of(node: Value, numbers: Mapping[Value, float]) -> list[float]:
     return [each if isinstance(each, float) else numbers[each] for each in node.inputs]
 
 
-def forward(nodes: Iterable[Value], known: Numbers, rounding: Rounding | None = None) -> Numbers:
+def forward(
+    nodes: Iterable[Value],
+    known: Numbers,
+    rounding: Rounding | None = None,
+    only_named: bool = False,
+) -> Numbers:
     """`known` has the leaves, and `nodes` come in forward order."""
     numbers = dict(known)
     for node in nodes:
         if node.op:
             result = result_at(node.op, inputs_of(node, numbers))
-            if rounding and not (result in (0, 1, -1) and has_kink(node.op)):  # those are exact
+            is_exact = result in (0, 1, -1) and has_kink(node.op)
+            if rounding and not is_exact and (node.label or not only_named):
                 result = rounding(result)
             numbers[node] = result
     return numbers

@@ -29,15 +29,14 @@ class Sampler:
     def draw(self) -> Numbers:
         """Often only some leaves move, from a point inside, since the domain may be narrow."""
         choice, leaves = self._random.choice, [*self._signs]
-        count, keeps_signs = (
-            choice([len(leaves), self._random.randint(1, len(leaves))]),
-            choice([0, 1]),
-        )
         point = dict(choice(self.inside))
-        for leaf in self._random.sample(leaves, count):
-            point[leaf] = self._size(abs(self._start[leaf]) or 1.0) * choice([1, -1])
+        for leaf in self._random.sample(
+            leaves, choice([len(leaves), self._random.randint(1, len(leaves))])
+        ):
+            point[leaf] = self._size(abs(self._start[leaf]) or 1.0)
+        flipped = choice([{}, {}, {choice(leaves)}, {leaf for leaf in leaves if choice([0, 1])}])
         return point | {
-            leaf: abs(point[leaf]) * self._signs[leaf] for leaf in leaves if keeps_signs
+            e: abs(point[e]) * self._signs[e] * (-1 if e in flipped else 1) for e in leaves
         }
 
     def _size(self, own: float) -> float:

@@ -10,6 +10,7 @@ from neuron.check.answers import names_of
 from neuron.check.comparing import MOST_LISTED
 from neuron.check.formulas import Trial
 from neuron.check.numbers import TOLERANCE
+from neuron.check.passes import has_kink
 from neuron.check.slips import Slip, slips
 from neuron.engine import Value
 from neuron.engine.graph import Graph
@@ -18,7 +19,7 @@ from neuron.formula.names import distinct_labels
 from neuron.formula.notation import SYMBOLS
 from neuron.text import DIGITS, MOST_DIGITS, number, printable
 
-_LARGEST_COMPARED, _LONGEST_COMPARED = 30, 200  # operations and letters: more would not help
+_LARGEST_COMPARED, _LONGEST_COMPARED = 30, 80  # operations and letters: more would not help
 _TWO_DIGITS = 0.05  # the most that they can be off, as a share
 _POINTS_FOR_A_SLIP = 8
 _ONE_SIDE = Slip("kink", "it holds on only one side of a kink, where the formula changes course")
@@ -58,9 +59,10 @@ def why_a_formula_is_wrong(
     covered = {trial.sides for trial in tried if trial.is_right}
     fitting = [_ONE_SIDE]
     if not covered or any(trial.sides in covered for trial in misses) or _only_zeros_agree(tried):
-        found = [(each, slips(question.graph, question.node, each.state)) for each in some]
+        others = [trial for trial in tried if trial.is_right and trial.truth][:_POINTS_FOR_A_SLIP]
+        found = [(e, slips(question.graph, question.node, e.state)) for e in [*some, *others]]
         fitting = [
-            e for e in found[0][1] if all(t.gives(would.get(e, math.nan)) for t, would in found)
+            e for e in found[0][1] if all(t.gives(would.get(e, t.truth)) for t, would in found)
         ]
     ratio = some[0].truth / some[0].answer if some[0].answer else math.nan
     if ratio and not fitting and tried[1:] and all(e.gives(e.truth / ratio) for e in tried):
@@ -89,15 +91,15 @@ def _reason(
     kinds = [*dict.fromkeys(slip.kind for slip in fitting)]
     both = kinds[:2] if "factor" in kinds[:2] else kinds[:1]  # 2·x·x → x is a factor and a path
     lines = [f"Wrong: {'; or '.join(map(by_kind.__getitem__, both)) or otherwise}.", facts]
-    if not fitting or "constant factor" in lines[0] or kinds == ["kink"]:
+    if not fitting or "constant factor" in lines[0]:
         lines += _right_formula(question)
     return "\n".join(map(printable, lines)), kinds[0] if kinds else None
 
 
 def _right_formula(question: Question) -> list[str]:
-    """None for a user's own operation, whose rule may print only the branch that it took."""
+    """None where there is a kink, whose rule prints at length, or as the branch that it took."""
     graph = question.graph
-    if graph.size >= _LARGEST_COMPARED or not all(e.op and e.op.array for e in graph.inner):
+    if graph.size >= _LARGEST_COMPARED or any(has_kink(node.op) for node in graph.inner):
         return []
     copies = graph.rebuild(graph.numbers)
     for node, name in distinct_labels(graph, graph.nodes).items():

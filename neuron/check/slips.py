@@ -31,7 +31,7 @@ def slips(graph: Graph, leaf: Value, state: Pass) -> dict[Slip, float]:
         if any(each % 2 == 0 for node in graph.inner for each in _divisors(node)):
             found[Slip("factor", f"{double}: the ½ cancels the 2 from the square")] = truth * 2
     found |= {slip: truth * count for slip, count in _means(graph, state).items()}
-    lost = _lost_shares(graph, leaf, state)
+    lost = {slip: share for slip, share in _lost_shares(graph, leaf, state).items() if share}
     found |= {slip: truth - lost[slip] for slip in sorted(lost, key=lambda slip: slip.kind)}
     return found | {Slip("factor", half): truth / 2, Slip("factor", double): truth * 2}
 
@@ -76,8 +76,12 @@ def _lost_shares(graph: Graph, leaf: Value, state: Pass) -> dict[Slip, float]:
             share = above * local * below[source]
             places: list[object] = [(graph.shapes[node], position)]
             places += [(index, position, "once")] * (len(graph.inner) <= _MOST_SINGLE_PLACES)
+            # The last step's derivative is no inner one if it is the only one, or a plain factor.
+            is_outer = node is graph.root and (source is leaf or bool(_divisors(node)))
             for where in places:
-                lost[Slip("inner", _INNER, where)] += share - above * below[source]
+                lost[Slip("inner", _INNER, where)] += (share - above * below[source]) * (
+                    not is_outer
+                )
                 lost[Slip("inner", _INNER, (where, "all below"))] += share - above * local
                 if graph.uses[source] > 1:
                     name = source.label or "a part of the formula"

@@ -6,6 +6,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 from itertools import count
+from unicodedata import name as name_of
 from unicodedata import normalize
 
 from neuron.engine.core import Value
@@ -26,8 +27,11 @@ def spelling(name: object) -> str:
 
 
 def as_typed(name: str) -> str:
-    """One spelling for u₁, u_1 and u1, or for ŷ and yhat."""
+    """One spelling for u₁, u_1 and u1, for ŷ and yhat, or for θ and theta."""
     name = normalize("NFKC", spelling(name))
+    name = re.sub("[α-ω]", lambda greek: name_of(greek[0]).split()[-1].lower(), name).replace(
+        "lamda", "lambda"
+    )
     return name.replace("ŷ", "yhat").replace("y_hat", "yhat").replace("′", "'")
 
 

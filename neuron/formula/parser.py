@@ -7,10 +7,11 @@ import re
 from collections.abc import Callable, Collection, Iterable
 from functools import cache
 from typing import NamedTuple, NoReturn
+from unicodedata import combining, east_asian_width
 
 from neuron.engine import OPS, Op, Value
 from neuron.engine.core import add, div, mul, neg, power, sub
-from neuron.engine.functions import cos, exp, pos, sin
+from neuron.engine.functions import absolute, cos, exp, pos, sin
 from neuron.engine.many import Operand, softmax
 from neuron.engine.reals import finite
 from neuron.engine.records import Function
@@ -122,7 +123,8 @@ class _Reader:
     def fail(self, place: int, problem: str) -> NoReturn:
         before = printable(self.text[:place][-40:])  # with what follows, this fits on a line
         after = printable(self.text[place:][:30])
-        raise ValueError(f"{problem}\n  {before}{after}\n  {' ' * len(before)}^")
+        width = sum(1 + (east_asian_width(e) in "WF") - bool(combining(e)) for e in before)
+        raise ValueError(f"{problem}\n  {before}{after}\n  {' ' * width}^")
 
     def read(self, start: int, end: int) -> Operand:
         self._tokens = [*tokens_of(self.text, start, end)][::-1]
@@ -192,7 +194,9 @@ class _Reader:
         exponent = self._signed()
         # x^2y is plain, but e^2x and x^ny are not.
         is_plain = isinstance(base, Value) and not isinstance(exponent, Value)
-        if self._runs_on() and not (is_plain or self.text[self._end - 1] in ")]}"):
+        if self._runs_on() and not (
+            is_plain or self.text[self._end - 1] in ")]}" or self.text[sign.place] not in "^*"
+        ):
             self._refuse_both_readings(start, sign.end)
         return power(base, exponent)
 
@@ -203,7 +207,14 @@ class _Reader:
 
     def _operand(self) -> Operand:
         if token := self._take("number"):
+            if "e" in self.known and re.search(r"e[-−+][12]$", token.text):
+                self.fail(
+                    token.place, "this can be read in two ways: write it with a *, or as a decimal"
+                )
             return finite(number_in(token))
+        if self._take("|"):
+            inside = self._sum()
+            return absolute(inside) if self._take("|") else self._refuse_next("a | is missing here")
         if token := self._take("name"):
             return self._named(token)
         if self._next.kind != "(":
@@ -234,6 +245,8 @@ class _Reader:
             return self._call(token)
         if name:
             return self.known[name]
+        if token.text.lower() in self.functions and self._next.kind == "(":
+            return self._call(token._replace(text=token.text.lower()))
         if token.text in CONSTANTS:
             return CONSTANTS[token.text]
         if self._split(token):
@@ -281,7 +294,9 @@ class _Reader:
         elif self._next.kind == "(" and not (raised and number_in(raised) < 0):
             inputs = self._in_brackets(is_a_list=True)
         else:
-            problem = f"write {token.text}(x) with parentheses, and any power such as -1 after them"
+            problem = (
+                f"write {token.text}(x) with parentheses, and any power after them (or use atan)"
+            )
             self.fail(self._next.place, problem)
         if counts is not None and len(inputs) not in counts:
             self.fail(token.place, f"{token.text} takes {' or '.join(map(str, counts))} input(s)")

@@ -7,13 +7,13 @@ import unicodedata
 from collections.abc import Iterator
 from typing import NamedTuple
 
-_RAISED_DIGITS = "⁰¹²³⁴⁵⁶⁷⁸⁹"
+_RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹ᵃᵇᶜᵈᵉᵏᵐⁿᵖᵗᵘᵛʷˣʸᶻ"
 FRACTIONS = "½⅓⅔¼¾⅛"
-_NO_LETTER = rf"\W{_RAISED_DIGITS}{FRACTIONS}"  # Python counts those two kinds as letters
+_NO_LETTER = rf"\W{_RAISED}{FRACTIONS}"  # Python counts those two kinds as letters
 NAME = rf"[^\d{_NO_LETTER}](?:[^{_NO_LETTER}]|['′\u0300-\u036f])*"
 _TOKEN = re.compile(
     rf"(?P<number>(\d+\.?\d*|\.\d+)([eE][-+−]?\d+)?|[{FRACTIONS}])"
-    rf"|(?P<raised>[⁻⁺]?[{_RAISED_DIGITS}]+)|(?P<name>{NAME}|√)|\*\*|\S"
+    rf"|(?P<raised>[⁻⁺{_RAISED}]*[{_RAISED}])|(?P<name>{NAME}|√)|\*\*|\S"
 )
 _SIGNS = str.maketrans("−–×·⋅∙∗÷[{]}", "--*****/(())")
 
@@ -38,7 +38,12 @@ def plain_letters(text: str) -> str:
 def tokens_of(text: str, start: int, end: int) -> Iterator[Token]:
     for match in _TOKEN.finditer(text, start, end):
         sign = match[0].translate(_SIGNS).replace("**", "^")
-        yield Token(match.lastgroup or sign, match[0], match.start())
+        lowered = unicodedata.normalize("NFKC", match[0])
+        if match.lastgroup == "raised" and not re.fullmatch(r"[−+]?\d+", lowered):  # as in e²ˣ
+            inside = [*tokens_of(f"^({lowered})", 0, len(lowered) + 3)][:-1]
+            yield from (token._replace(place=match.end() - len(token.text)) for token in inside)
+        else:
+            yield Token(match.lastgroup or sign, match[0], match.start())
     yield Token("end", "", end)
 
 

@@ -143,3 +143,12 @@ def test_bad_uses_of_the_stored_gradients():
     w.grad = "3"
     with pytest.raises(TypeError, match="∂J/∂w must be a plain number"):
         check(J, gradients="stored")
+
+
+def test_a_stored_gradient_does_not_pass_because_nudging_is_rough():
+    a = Value(1e-3, "a")
+    J = a * a + Value(1e12, "b")
+    J.backward()
+    assert check(J, gradients="stored")
+    a.grad = 0
+    assert not check(J, gradients="stored")

@@ -31,6 +31,8 @@ def value_of(text):
         ("xe^x + e^xsin(w) + 2√x", 4 * math.exp(4) + math.exp(4) * math.sin(2) + 4),
         ("½wx + (w)(x) + yhat1 w", 22),
         ("softmax(w, x)₂ + softmax(w, w)_1", 1 / (1 + math.exp(-2)) + 0.5),
+        ("2ˣ + 2e²ʷ + wˣ⁻¹x", 48 + 2 * math.exp(4)),
+        ("w/|w - x| + Cos(0) + λ", 5),
         ("σ(0) + exp(1)", 0.5 + math.e),
         ("+".join(["w"] * 900), 1800),
     ],
