@@ -5,6 +5,7 @@ import re
 from pathlib import Path
 
 PHONE, DESKTOP = (360, 640), (1366, 768)
+LANDSCAPE, ZOOMED, LAPTOP, PROJECTOR = (667, 375), (683, 330), (1280, 800), (1920, 1080)
 HOSTILE = '</title></script>"><img src=x onerror=boom()>$script'
 
 # What the screen holds after each press of Next, to the end or the first open question.
@@ -40,6 +41,17 @@ def press(page, *keys):
 
 def picture(page):
     return page.locator("#stage svg:not([hidden]) text").all_text_contents()
+
+
+def is_in_view(page, selector):
+    """Whether all of it is on the screen, and nothing covers its first or its last line."""
+    return page.locator(selector).first.evaluate("""(element) => {
+      const boxes = [...element.getClientRects()];
+      const [first, last] = [boxes[0], boxes.at(-1)];
+      const isSeen = (x, y) => element.contains(document.elementFromPoint(x, y));
+      const corners = [[first.left + 4, first.top + 4], [last.left + 4, last.bottom - 4]];
+      return first.height > 8 && corners.every(([x, y]) => isSeen(x, y));
+    }""")
 
 
 def deck_in(path):

@@ -47,10 +47,7 @@ def imports_of(path):
             yield from (alias.name for alias in node.names)
 
 
-@pytest.mark.parametrize(
-    "folder",
-    ["engine", "batch", "fit", "nn", "table", "formula", "explain", "draw", "check", "cli"],
-)
+@pytest.mark.parametrize("folder", sorted(e.parent.name for e in ROOT.glob("neuron/*/__init__.py")))
 def test_no_files_import_each_other_in_a_circle(folder):
     paths = {*(ROOT / "neuron" / folder).rglob("*.py")}
     names = {".".join(path.relative_to(ROOT).with_suffix("").parts): path for path in paths}

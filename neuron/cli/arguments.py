@@ -135,6 +135,8 @@ def _add_check(parser: ArgumentParser) -> None:
 def _add_play(parser: ArgumentParser) -> None:
     parser.add_argument("--port", type=int, metavar="N", help="0 takes any that is free")
     parser.add_argument("--no-browser", action="store_true", help="only print the address")
+    parser.add_argument("--export", metavar="FOLDER", help="write a site that needs no Python")
+    parser.add_argument("--pyodide", metavar="FOLDER_OR_URL", help="where that site gets Pyodide")
 
 
 def _add_data_file(parser: ArgumentParser) -> None:

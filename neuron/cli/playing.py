@@ -1,11 +1,12 @@
-"""`neuron play`: serve the playground until Ctrl-C."""
+"""`neuron play`: serve the playground until Ctrl-C, or export it."""
 
 import webbrowser
 from argparse import Namespace
 from contextlib import suppress
 from threading import Thread
 
-from neuron.cli.console import note
+from neuron.cli.console import note, say_written
+from neuron.page.playground.export import export
 from neuron.page.playground.server import Playground
 
 USUAL_PORT = 8642  # the same each time, so that a saved link still works
@@ -13,6 +14,11 @@ ANY_PORT, LAST_PORT = 0, 65535
 
 
 def play(options: Namespace) -> None:
+    if options.export:
+        say_written(str(export(options.export, options.pyodide)), ". Put its folder on a web host.")
+        return
+    if options.pyodide:
+        raise ValueError("--pyodide goes with --export")
     with _server(options.port) as server, suppress(KeyboardInterrupt):
         print(server.address, flush=True)
         note("The playground is open there. Ctrl-C stops it.")

@@ -2,36 +2,29 @@
 
 from __future__ import annotations
 
+import json
 import unicodedata
 from collections.abc import Sequence
 from functools import cache
-from importlib.util import find_spec
+from importlib.resources import files
 from itertools import repeat
-from pathlib import Path
-
-from PIL import ImageFont
 
 from neuron.draw.picture import FONT_SIZE, Ink, Line, Look, Node, Picture, Point
 from neuron.text import printable
 
 LINE_HEIGHT = 1.25  # times the font's size
-_MEASURED_AT = 1000  # pixels, so that no width is rounded
+_ANY_OTHER = 0.75  # the width of a letter that the font lacks
 _PADDING = 17, 11  # around a box's text, in points: across and down
 _BAD_BREAK, _LEAST_FILLED = 5, 0.5  # for each open bracket; as a share of a line
 _LEEWAY = 1.03  # a renderer rounds each letter to its own pixels
 
 
-def fonts_folder() -> Path:
-    """matplotlib ships the font. This finds it without importing matplotlib, which is slow."""
-    package = find_spec("matplotlib")
-    assert package is not None and package.origin is not None
-    return Path(package.origin).parent / "mpl-data" / "fonts" / "ttf"
-
-
 @cache
-def _font(is_bold: bool) -> ImageFont.FreeTypeFont:
-    name = "DejaVuSans-Bold.ttf" if is_bold else "DejaVuSans.ttf"
-    return ImageFont.truetype(fonts_folder() / name, _MEASURED_AT)
+def _widths(is_bold: bool) -> dict[str, float]:
+    """The file lists the letters of each width, in thousandths of the font's size."""
+    table = json.loads((files("neuron.draw") / "widths.json").read_text(encoding="utf-8"))
+    groups = table["bold" if is_bold else "regular"].items()
+    return {letter: int(width) / 1000 for width, letters in groups for letter in letters}
 
 
 @cache
@@ -39,7 +32,7 @@ def _letter_width(letter: str, is_bold: bool) -> float:
     """As a share of the font's size. Chinese and the like are square, and from another font."""
     if unicodedata.east_asian_width(letter) in ("W", "F"):
         return 1.0
-    return _font(is_bold).getlength(letter) / _MEASURED_AT
+    return _widths(is_bold).get(letter, _ANY_OTHER)
 
 
 def _text_width(words: str, is_bold: bool) -> float:

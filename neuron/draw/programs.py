@@ -10,11 +10,11 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Sequence
+from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
 
 from neuron.draw import bundled
-from neuron.draw.measure import fonts_folder
 
 _MOST_SECONDS = 60  # and one more for each picture after the first
 
@@ -92,12 +92,19 @@ def _run(program: list[str], sources: Sequence[str], format: str) -> _Attempt:
     return _Attempt(finished.returncode, finished.stderr.decode(errors="replace").strip(), pictures)
 
 
+def _fonts_folder() -> Path:
+    """matplotlib ships the font. This finds it without importing matplotlib, which is slow."""
+    package = find_spec("matplotlib")
+    assert package is not None and package.origin is not None
+    return Path(package.origin).parent / "mpl-data" / "fonts" / "ttf"
+
+
 def _environment(scratch: str) -> dict[str, str]:
     """With no font, Graphviz draws boxes and reports nothing. So offer it matplotlib's too."""
     environment = dict(os.environ)
     if sys.platform == "linux" and "FONTCONFIG_FILE" not in environment:
         settings = Path(scratch, "fonts.conf")
-        folder = html.escape(str(fonts_folder()))
+        folder = html.escape(str(_fonts_folder()))
         settings.write_text(_FONT_SETTINGS.format(folder=folder), encoding="utf-8")
         environment["FONTCONFIG_FILE"] = str(settings)
     return environment

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Container, Iterator
 from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
@@ -134,13 +134,21 @@ class Fusion:
         """Whether there is room for every box."""
         return len([*islice(self.steps(), room + 1)]) + len(self.leaves) <= room
 
-    def choose(self, room: int, weight: Callable[[Value], float]) -> list[Value]:
+    def choose(self, room: int, weight: Callable[[Value], float], only_near: bool) -> list[Value]:
         """At most `room` nodes. Where not all fit, the leaves take half of it, or what is left."""
         steps = [*islice(self.steps(weight), room - min(len(self.leaves), room // 2))]
-        near = {each for step in steps for each in self.recipe(step).inputs}
+        shown = set(steps)
+        near = {
+            e for step in steps if self.has_a_formula(step, shown) for e in self.recipe(step).inputs
+        }
         # One that the user named matters, however far away it is.
         leaves = sorted(self.leaves, key=lambda e: (not e.label, e not in near, -weight(e)))
-        return steps + leaves[: room - len(steps)]
+        return steps + [e for e in leaves if e in near or not only_near][: room - len(steps)]
+
+    def has_a_formula(self, node: Value, shown: Container[Value]) -> bool:
+        """A step has none if it is made from other steps, and none of those is shown."""
+        steps = [each for each in self.recipe(node).inputs if each.op]
+        return node.op is not None and (not steps or any(step in shown for step in steps))
 
 
 def _only_scales(node: Value) -> bool:

@@ -81,7 +81,8 @@ class Outline:
     """`boxes`, in forward order. `room` is the most boxes for a graph that has to be cut.
 
     `left_out` counts the operations that no formula shows, and `leaves_left_out` the leaves that
-    have no box and are no data. Unless it goes `by_gradient`, those do not depend on the numbers.
+    have no box and are no data. Unless it goes `by_gradient`, those do not depend on the numbers,
+    and a leaf is shown only if its gradient can be worked out from what is.
     """
 
     def __init__(
@@ -115,8 +116,7 @@ class Outline:
         self._unlinked = Counter[Value]()
         self._shown: set[Value] = set()  # the operations that some formula includes
         for box in self.boxes:
-            steps = [e for e in self._fusion.recipe(box.node).inputs if e.op]
-            if box.node.op and (not steps or not self.box_of.keys().isdisjoint(steps)):
+            if self._fusion.has_a_formula(box.node, self.box_of):
                 self._write_formula(box)
         unshown = [node for node in self._fusion.in_view if node.op and node not in self._shown]
         self.left_out, self.used_by_the_rest = len(unshown), count_uses(unshown)
@@ -152,7 +152,7 @@ class Outline:
         fusion = next((each for each in fusions[:-1] if each.fits(room)), fusions[-1])
         if detail in ("full", "rows") or self.named.is_small:
             room = len(self.graph.nodes)
-        nodes = fusion.choose(room, weight)
+        nodes = fusion.choose(room, weight, only_near=not by_gradient)
         if fusion.rows and not any(node.op and fusion.lane(node) != SHARED for node in nodes):
             return self._choose("top", room, by_gradient)  # no row is in sight
         labelled = {node for node in fusion.in_view if node.op and node.label}

@@ -216,7 +216,8 @@ class Writer:
         ):
             return ""
         error = Notation(digits=self._digits).write(sub(*loss.inputs), SYMBOLS.symbol).text
-        return f"the slopes of the loss and the sigmoid multiply to {error}"
+        product = Notation(digits=self._digits).number(box.uses[0].factor * links[0].factor).text
+        return f"the slopes of the loss and the sigmoid multiply to {error} = {product}"
 
 
 def _gives(rule: Value, result: float, digits: int) -> bool:

@@ -22,7 +22,7 @@ from neuron.draw.picture import (
 from neuron.draw.sheet import Sheet
 from neuron.draw.themes import THEMES, Theme
 
-_SMALLEST_TEXT = 12.5  # pixels. Where a screen has no room for that, the picture scrolls.
+_SMALLEST_TEXT = 12.5  # pixels, or more on a large screen. With no room, the picture scrolls.
 _HALF_AN_ARROW = 0.35  # across, as a share of its length
 
 
@@ -53,8 +53,11 @@ def drawing(sheet: Sheet) -> str:
     width, height = view.size
     parts: list[Node | Edge] = [*view.nodes, *view.edges]
     scale = _SMALLEST_TEXT / min(part.font_size for part in parts if part.lines)
-    least = f"min-width: {width * scale:.0f}px; min-height: {height * scale:.0f}px"
-    return f'<svg hidden viewBox="0 0 {width:.0f} {height:.0f}" style="{least}">{layers}</svg>'
+    least = f"--width: {width * scale:.0f}; --height: {height * scale:.0f}"
+    place = (
+        f'viewBox="0 0 {width:.0f} {height:.0f}" preserveAspectRatio="xMidYMin"'  # by the caption
+    )
+    return f'<svg hidden {place} style="{least}">{layers}</svg>'
 
 
 def _group(node: Node, content: str) -> str:

@@ -2,6 +2,8 @@
 
 const CLOSE = 0.05; // as a share of an answer: the most that two digits can be off
 
+const SCROLLS = { arrowleft: [-120, 0], arrowright: [120, 0], arrowup: [0, -80], arrowdown: [0, 80] };
+
 const get = (id) => document.getElementById(id);
 const [stage, slider, guess] = ["stage", "slider", "guess"].map(get);
 
@@ -9,13 +11,33 @@ let runs = [];
 let frames = []; // those of the chosen run
 let position = 0;
 let isQuiz = false;
-const solved = new Set(); // frames
+let solved = new Set(); // frames
+let isStageTabbedTo = false; // then the arrows scroll it, if it is too wide
+let deckName = ""; // the same for the same problem
 
+// What was answered, and the place, last through a reload. A notebook's frame may store nothing.
 function load(deck) {
+  const hash = (sum, letter) => (Math.imul(sum, 31) + letter.codePointAt(0)) | 0;
   runs = deck.runs;
-  solved.clear();
-  get("quiz").hidden = !runs.flat().some((frame) => frame.question);
-  chooseRun(deck.chosen);
+  deckName = `neuron ${[...JSON.stringify(runs)].reduce(hash, 0)}`;
+  let state = { answered: [], chosen: deck.chosen, position };
+  try {
+    state = JSON.parse(sessionStorage[deckName]);
+  } catch {}
+  const all = runs.flat();
+  solved = new Set(state.answered.map((place) => all[place]));
+  position = state.position;
+  isQuiz ||= deck === ownDeck && Boolean(state.isQuiz);
+  get("quiz").hidden = !all.some((frame) => frame.question);
+  chooseRun(state.chosen);
+}
+
+function remember() {
+  const answered = runs.flat().flatMap((frame, place) => (solved.has(frame) ? [place] : []));
+  const state = { answered, chosen: runs.indexOf(frames), position, isQuiz };
+  try {
+    sessionStorage[deckName] = JSON.stringify(state);
+  } catch {}
 }
 
 function chooseRun(index) {
@@ -48,6 +70,7 @@ function show(index, feedback = "") {
     if (get(id) instanceof SVGPathElement) get(id).setAttribute("d", content);
     else get(id).textContent = content;
   }
+  remember();
 }
 
 // The latest of each text or part that these frames set
@@ -115,6 +138,7 @@ const actions = {
   quiz() {
     isQuiz = !isQuiz;
     show(position);
+    document.dispatchEvent(new Event("quiz"));
   },
   hint() {
     const { text, hint } = frames[position].question;
@@ -136,7 +160,7 @@ const keys = {
 };
 
 function act(name) {
-  if (!frames.length) return;
+  if (!frames.length || get("panel").inert) return;
   actions[name]();
   if (isOpen(frames[position])) guess.focus({ preventScroll: true });
 }
@@ -160,16 +184,22 @@ function mark(event) {
   else if (readings.some((number) => isRight(-number))) feedback = "Not yet: check the sign.";
   else if (readings.some(isClose)) feedback = "Close: check each term, and give three digits.";
   get("feedback").textContent = feedback;
+  get("words").scrollTop = 0;
 }
 
 function onKey(event) {
   const key = event.key?.toLowerCase();
   const field = event.target.closest("input:not([type=range]), textarea, select");
   if (key === "escape") field?.blur(); // which frees the keys
-  // In an empty answer, the keys that cannot start a number keep their meaning.
-  const isTyping = field && (field !== guess || guess.value !== "" || /\d/.test(key));
+  // In an empty answer, the keys that write nothing keep their meaning.
+  const isTyping = field && (field !== guess || guess.value !== "" || key?.length === 1);
+  if (isTyping || event.altKey || event.ctrlKey || event.metaKey) return;
+  if (key in SCROLLS && (event.shiftKey || (isStageTabbedTo && event.target === stage))) {
+    event.preventDefault();
+    return stage.scrollBy(...SCROLLS[key]);
+  }
   const name = keys[key];
-  if (!name || isTyping || event.altKey || event.ctrlKey || event.metaKey) return;
+  if (!name) return;
   event.preventDefault(); // or the slider would take a step of its own
   act(name);
 }
@@ -182,6 +212,10 @@ document.querySelectorAll("[data-run]").forEach((button, index) => {
 });
 get("answer").addEventListener("submit", mark);
 slider.addEventListener("input", () => show(slider.valueAsNumber));
+stage.addEventListener("focus", () => {
+  isStageTabbedTo = stage.matches(":focus-visible") && stage.scrollWidth > stage.clientWidth;
+});
+guess.addEventListener("input", () => get("feedback").replaceChildren());
 document.addEventListener("keydown", onKey);
 const ownDeck = JSON.parse(get("data").textContent);
 if (ownDeck.runs.length) load(ownDeck); // the playground has none of its own

@@ -8,7 +8,6 @@ from matplotlib.axes import Axes
 from neuron import style
 from neuron.data import Array
 from neuron.plot.figures import label_axes
-from neuron.plot.goal import Goal
 from neuron.plot.study import Study
 from neuron.text import number, significant
 
@@ -17,6 +16,7 @@ MOST_PARAMETERS = 2
 _CURVE_POINTS = 101
 _GRID_SIZE = 61  # points along each side of a contour plot
 _NEGLIGIBLE = 1e-6  # a distance from the minimum, as a share of the parameter's size
+_ROUNDING = 1e-14  # as a share of the longest way that any parameter goes
 _CURVE_ZOOM_OUT = 1.2  # so that the farthest step is not on the edge
 _CONTOUR_MARGIN = 0.25  # the same, as a share of the reach
 _ABOVE_THE_MEDIAN = 10  # times: a corner where the cost explodes must not get all the contours
@@ -36,17 +36,17 @@ def draw_landscape(axes: Axes, study: Study, steps: Array) -> None:
 
 
 def _mark_lowest(axes: Axes, study: Study) -> None:
-    goal = Goal(study)
-    place = [study.best[0], goal.lowest] if len(study.best) == 1 else study.best
-    axes.plot(*place, "*", color=style.THIRD, markersize=14, label=goal.label)
+    place = [study.best[0], study.lowest] if len(study.best) == 1 else study.best
+    axes.plot(*place, "*", color=style.THIRD, markersize=14, label=study.lowest_in_words)
 
 
 def _reach(steps: Array, best: Array) -> Array:
     """How far the steps get from the minimum, in each parameter."""
     farthest = np.abs(steps - best).max(axis=0)
-    # Steps that stay at the minimum would leave a window with no width.
-    fallback = np.where(best == 0, 1.0, np.abs(best) / 2)
-    return np.where(farthest > _NEGLIGIBLE * np.abs(best), farthest, fallback)
+    # Steps that stay at the minimum, but for rounding, would leave a window with no width.
+    noise = _ROUNDING * farthest.max()
+    fallback = np.where(np.abs(best) <= noise, 1.0, np.abs(best) / 2)
+    return np.where(farthest > _NEGLIGIBLE * np.abs(best) + noise, farthest, fallback)
 
 
 def _draw_curve(axes: Axes, study: Study, steps: Array) -> None:

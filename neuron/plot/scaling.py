@@ -6,16 +6,12 @@ import numpy as np
 
 from neuron.data import Array
 from neuron.fit.conditioning import Whitening
-from neuron.plot import ladder
-from neuron.plot.goal import Goal
-from neuron.plot.rates import ABOUT_RIGHT, Run, good_trial, runs_around, three_runs
-from neuron.plot.sentences import has_lowest_cost, steps_in_words
+from neuron.plot.rates import Run, steps_in_words, three_runs
 from neuron.plot.study import Study
-from neuron.plot.trial import Trial
+from neuron.plot.sweep import Descent, about_right, affordable_steps
 from neuron.text import number, printable
 
 _REASONABLE_STEPS = 2000
-_CLEARLY_QUICKER = 2  # times fewer steps
 
 
 class Scaling:
@@ -56,50 +52,28 @@ def runs_that_arrive(
     if given is not None or not can_scale or len(study.start) == 1:
         return three_runs(study, steps, given), None
 
-    raw_goal = Goal(study)
-    affordable = ladder.affordable_steps(study.cost)
-    most = min(_REASONABLE_STEPS, affordable)
-    raw = ladder.good_rate(raw_goal, most, stop_on_arrival=True)
+    most = affordable_steps(study)
+    raw = about_right(study, min(_REASONABLE_STEPS, most), until_done=True)
     # Where many parameters fit equally well, it may rest on others than `study.best`.
-    is_as_good = raw.is_at_rest and has_lowest_cost(raw, raw_goal.lowest)
-    if raw_goal.is_reached_by(raw) or is_as_good:
-        return _runs(raw_goal, raw, steps), None
-
-    scaling = Scaling(study)
-    goal = Goal(scaling.study, also=lambda theta: raw_goal.is_at(scaling.raw(theta)))
-    scaled = good_trial(goal, None)
-    if raw.steps == most < min(_CLEARLY_QUICKER * scaled.steps, affordable):
-        raw = good_trial(raw_goal, None)  # to be fair, it gets a long run too
-    if not _is_clearly_better(scaled, goal, raw, raw_goal):
-        return _runs(raw_goal, raw, steps), None
-    scaling.reason = _why_raw_fails(raw, raw_goal)
-    return _runs(goal, scaled, steps), scaling
+    is_as_good = raw.is_at_rest and number(raw.costs[-1]) == number(study.lowest)
+    if not (raw.has_arrived or is_as_good or (raw.is_at_rest and not study.lowest)):
+        scaling = Scaling(study)
+        scaled = about_right(scaling.study, most, until_done=True)
+        if scaled.has_arrived or scaled.costs[-1] < raw.costs[-1]:
+            scaling.reason = _why_raw_fails(study, raw)
+            return three_runs(scaling.study, steps, good=None if steps else scaled), scaling
+    return three_runs(study, steps, good=None if steps else raw.run(most, until_done=True)), None
 
 
-def _runs(goal: Goal, long_run: Trial, steps: int | None) -> list[Run]:
-    good = long_run if steps is None else good_trial(goal, steps)
-    return runs_around(goal, {ABOUT_RIGHT: good}, steps)
-
-
-def _is_clearly_better(scaled: Trial, goal: Goal, raw: Trial, raw_goal: Goal) -> bool:
-    if raw_goal.is_reached_by(raw):
-        return goal.is_reached_by(scaled) and _CLEARLY_QUICKER * scaled.steps <= raw.steps
-    if not goal.exists:  # both fall without end, so only a gap that a plot shows counts
-        return ladder.is_far_behind(raw, scaled)
-    return goal.is_reached_by(scaled) or ladder.is_behind(raw, scaled, goal)
-
-
-def _why_raw_fails(raw: Trial, goal: Goal) -> str:
+def _why_raw_fails(study: Study, raw: Descent) -> str:
     outcome = f"J is still {number(raw.costs[-1])}"
-    if goal.is_reached_by(raw):
-        outcome = "it has only just arrived"
-    elif has_lowest_cost(raw, goal.lowest):
+    if number(raw.costs[-1]) == number(study.lowest):
         outcome = "the parameters are still not the best ones"
-    elif goal.exists:
-        outcome += f", against a lowest J of {number(goal.lowest)}"
+    elif study.has_a_minimum:
+        outcome += f", against a lowest J of {number(study.lowest)}"
     return (
-        f"On the raw features, where {_ranges(goal.study)}, no one rate suits every parameter: "
-        f"after {steps_in_words(raw.steps)} at the best rate, {number(raw.rate)}, {outcome}."
+        f"On the raw features, where {_ranges(study)}, no one rate suits every parameter: after "
+        f"{steps_in_words(raw.steps)} at the best rate, {number(raw.rate)}, {outcome}."
     )
 
 

@@ -12,14 +12,18 @@ from neuron.data import Array, Data, column_names, default_names
 from neuron.engine import NumericalError
 from neuron.fit.automatic import lowest_near
 from neuron.fit.conditioning import shrunk
+from neuron.fit.diagnosis import is_separable
 from neuron.fit.history import History
 from neuron.fit.objective import Objective
 from neuron.nn.binding import bind
 from neuron.nn.losses import Loss
 from neuron.nn.module import Module
+from neuron.text import number
 
 _ROWS_OF_A_LANDSCAPE = 4000  # thousands of costs are needed, and a sample draws the same picture
 _POINTS_OF_A_CURVE = 100
+_SMALL = 1e-3  # of the largest parameter
+_ROUNDING = 1e-22  # of the first cost
 _TRAINED = 1e-6  # of the slope at 0
 
 
@@ -35,7 +39,7 @@ class Study:
         self.set_objective(objective)
 
     def set_objective(self, objective: Objective) -> None:
-        for cached in "best", "_span":
+        for cached in "best", "lowest", "has_a_minimum", "_span":
             vars(self).pop(cached, None)
         self.objective = objective
         self.parameters, self.labels = objective.parameters, objective.labels
@@ -99,6 +103,34 @@ class Study:
     @cached_property
     def best(self) -> Array:
         return lowest_near(self.cost, self.start)
+
+    @cached_property
+    def lowest(self) -> float:
+        """The cost at `best`, or 0 for what rounding leaves of a perfect fit's."""
+        first, lowest = (float(self.cost(theta)[0]) for theta in (self.start, self.best))
+        return 0.0 if abs(lowest) <= _ROUNDING * abs(first) else lowest
+
+    @cached_property
+    def has_a_minimum(self) -> bool:
+        return not is_separable(self.objective, self.best)
+
+    @property
+    def lowest_in_words(self) -> str:
+        """For a plot's legend. Only a convex cost is known to have no lower place."""
+        is_known = self.has_a_minimum and self.objective.is_convex
+        return f"lowest cost{'' if is_known else ' found'}: {number(self.lowest)}"
+
+    def is_best(self, theta: Array, share: float) -> bool:
+        """To that share of each parameter. One whose best value is 0 only ever gets smaller."""
+        sizes = abs(self.best)
+        allowed = share * np.maximum(sizes, _SMALL * (sizes.max() or abs(self.start).max()))
+        return self.has_a_minimum and bool((abs(theta - self.best) <= allowed).all())
+
+    def improve_on(self, theta: Array) -> None:
+        """Go on from `theta` to a new `best`, if it is lower than the old one."""
+        if not self.objective.is_convex and self.cost.cost(theta) < self.lowest:
+            self.best = lowest_near(self.cost, theta)
+            del self.lowest
 
     def before_training(self) -> Study:
         """A neuron that is at its minimum has no descent left to show, so start it from 0."""

@@ -1,3 +1,4 @@
+import json
 import os
 import re
 from io import BytesIO
@@ -5,11 +6,13 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 import graphviz
+import matplotlib
 import pytest
+from fontTools.ttLib import TTFont
 from PIL import Image
 from pypdf import PdfReader
 from pytest import approx
-from support import eggs, four_rows, svg_texts
+from support import ROOT, eggs, four_rows, svg_texts
 
 from neuron import Neuron, draw
 from neuron.draw import programs
@@ -164,3 +167,15 @@ def test_a_dot_that_lacks_a_plug_in_is_passed_over(diagram, tmp_path, monkeypatc
     Path("dot").chmod(0o755)
     monkeypatch.setenv("PATH", str(tmp_path))
     assert diagram.pipe().startswith(STARTS["svg"])
+
+
+@pytest.mark.parametrize(("kind", "name"), [("regular", "DejaVuSans"), ("bold", "DejaVuSans-Bold")])
+def test_the_table_of_widths_is_that_of_the_font(kind, name):
+    font = TTFont(Path(matplotlib.get_data_path(), "fonts", "ttf", f"{name}.ttf"))
+    glyphs, scale = font.getBestCmap(), 1000 / font["head"].unitsPerEm
+    table = json.loads((ROOT / "neuron/draw/widths.json").read_text("utf-8"))[kind]
+    assert {*"w∂ŷ₁−σЖ"} <= {*"".join(table.values())}
+    for width, letters in table.items():
+        assert {round(font["hmtx"][glyphs[ord(each)]][0] * scale) for each in letters} == {
+            int(width)
+        }

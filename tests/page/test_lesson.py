@@ -83,8 +83,8 @@ def test_an_update_gives_the_next_values_unless_a_leap_says_otherwise():
     for frame in frames:
         parts = frame.get("parts", {})
         if frame["phase"] == "leap":
-            first, last = re.match(r"Steps (\d+) to ([\d,]+) go", frame["caption"]).groups()
-            assert int(first) == reached + 1
+            first, last = re.match(r"Steps ([\d,]+) to ([\d,]+) go", frame["caption"]).groups()
+            assert int(first.replace(",", "")) == reached + 1
             reached, expected = int(last.replace(",", "")), None
         if "status" in parts:
             assert parts["status"].startswith(f"After {reached:,} of")
@@ -166,3 +166,36 @@ def test_a_page_stays_under_a_megabyte_and_runs_to_its_end(model, rows, steps):
 def test_a_name_that_runs_right_to_left_leaves_the_equation_in_order():
     frames = frames_of(Neuron(names=["سعر البيت"]), XS, [3, 5, 7, 9])
     assert frames[-1]["caption"].endswith("2·سعر البيت\u200e + 1")
+
+
+def test_a_logistic_lesson_has_its_probability_and_its_error():
+    rows = "".join(
+        f"{hours},{'pass' if hours % 4 and hours > 3 else 'fail'}\n" for hours in range(12)
+    )
+    Path("d.csv").write_text("hours,result\n" + rows)
+    assert main(["fit", "d.csv", "--logistic", "--report", "lesson.html"]) == 0
+    frames = chosen_run()
+    assert "ŷ = sigmoid(z)" in frames[0]["texts"].values()
+    assert any("multiply to ŷ − y = " in frame["caption"] for frame in frames)
+    assert "ends on P(result = pass) = sigmoid(" in frames[-1]["caption"]
+    assert "10 of 12 rows right" in frames[-1]["caption"]
+
+
+def test_the_quiz_of_a_large_network_asks_for_every_gradient_that_it_shows():
+    frames = frames_of(MLP(2, [16, 16, 1], seed=0), *XOR, steps=1)
+    unasked = [f["caption"] for f in frames if f["phase"] == "backward" and "question" not in f]
+    assert {*unasked} <= {"∂ℓ/∂ℓ = 1"}
+    assert sum("question" in frame for frame in frames) > 10
+
+
+def test_a_network_that_is_stuck_is_told_so():
+    ending = frames_of(MLP(2, [2, 1], activation="relu", seed=3), *XOR)[-1]["caption"]
+    assert "stuck" in ending and "no better than always predicting the mean" in ending
+    assert "lowest" not in ending
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_chart_and_the_ending_give_one_lowest_cost(seed):
+    ending = frames_of(MLP(3, [2, 1], seed=seed), X, X[:, 0] ** 2, steps=300)[-1]["caption"]
+    charted = re.search("lowest cost found: ([^<]*)", Path("lesson.html").read_text("utf-8"))[1]
+    assert f"from this start is {charted}." in ending

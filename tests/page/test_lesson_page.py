@@ -1,6 +1,16 @@
 import numpy as np
 import pytest
-from pages import DESKTOP, HOSTILE, PHONE, assert_easy_to_use, picture, press
+from pages import (
+    DESKTOP,
+    HOSTILE,
+    LAPTOP,
+    PHONE,
+    PROJECTOR,
+    assert_easy_to_use,
+    is_in_view,
+    picture,
+    press,
+)
 from support import XS, YS
 
 from neuron import MLP, Neuron, lesson
@@ -84,3 +94,16 @@ def test_text_stays_text_in_any_script(visit, lessons):
     assert "面积" in page.locator("aside svg text").all_text_contents()
     assert page.locator("img").count() == 0
     assert_easy_to_use(page, PHONE, most=20)
+
+
+def test_a_lesson_keeps_its_place_and_its_rate_on_reload(visit, lessons):
+    page = visit(lessons / "four.html")
+    caption = press(page, "1", "n", "n", "n", "n")
+    page.reload()
+    assert page.text_content("#caption") == caption
+    assert page.locator("[data-run]").first.get_attribute("aria-pressed") == "true"
+
+
+@pytest.mark.parametrize("size", [LAPTOP, DESKTOP, PROJECTOR, (390, 844)])
+def test_the_table_is_in_view(visit, lessons, size):
+    assert is_in_view(visit(lessons / "xor.html", size), "#now0")

@@ -135,3 +135,20 @@ def test_the_quiz_takes_its_own_hints(visit, detail):
             hints += 1
         press(page, "End")
     assert hints >= 2
+
+
+def test_letters_in_an_answer_are_no_commands(visit):
+    slides(Value(2, "w") * 3, "s.html")
+    page = visit("s.html")
+    question = press(page, "q", "End")
+    assert press(page, *"relu(3)") == question
+    assert press(page, "Enter") != question
+
+
+def test_keys_scroll_a_wide_picture(visit):
+    slides(eggs()[0], "s.html")
+    page = visit("s.html", PHONE)
+    page.evaluate("stage.scrollLeft = 0")
+    caption = press(page)
+    assert press(page, "Shift+ArrowRight") == caption
+    assert page.evaluate("stage.scrollLeft") > 100

@@ -9,7 +9,18 @@ from pathlib import Path
 from threading import Thread
 
 import pytest
-from pages import DESKTOP, HOSTILE, PHONE, assert_easy_to_use, picture, press
+from pages import (
+    DESKTOP,
+    HOSTILE,
+    LANDSCAPE,
+    PHONE,
+    PROJECTOR,
+    ZOOMED,
+    assert_easy_to_use,
+    is_in_view,
+    picture,
+    press,
+)
 from playwright.sync_api import expect
 from support import ROOT
 
@@ -64,7 +75,8 @@ import sys
 from neuron.page.playground import replies
 request = dict(formula="tanh(w*x)^2", numbers={}, name="w", answer="x", level="hard")
 def watch(event, arguments):
-    is_own = event == "open" and str(arguments[0]).endswith((".py", ".pyc", ".html", ".css", ".js"))
+    ours = ".py", ".pyc", ".html", ".css", ".js", ".json"
+    is_own = event == "open" and str(arguments[0]).endswith(ours)
     if event in ("open", "subprocess.Popen", "os.mkdir") and not is_own:
         print(event, arguments)
 sys.addaudithook(watch)
@@ -179,3 +191,108 @@ def test_practice_marking_and_the_slides(visit, server, size):
     expect(page.locator("#formula")).not_to_have_value("(w*x)^2")
     expect(page.locator("#quiz")).to_have_attribute("aria-pressed", "true")
     assert press(visit("s.html"), "End").endswith("= 24")
+
+
+def field_names(page):
+    return page.locator("#numbers input").evaluate_all("(all) => all.map((each) => each.name)")
+
+
+def test_a_number_that_is_half_typed_keeps_its_field_and_the_cursor(visit, server):
+    page = visit(server.address)
+    expect_inputs(page, "w = 2, x = 3, b = 1, y = 4")
+    page.fill("#formula", "(w1*x1 + w2*x2 + b - y)^2")
+    expect(page.locator("[name=w2]")).to_be_visible()
+    page.fill("[name=w1]", "-")
+    expect(page.locator("#error")).to_contain_text("for w1")
+    assert field_names(page) == ["b", "w1", "w2", "x1", "x2", "y"]
+    page.keyboard.type("3")
+    expect(page.locator("#caption")).to_contain_text("w1 = −3")
+
+
+def test_no_answer_is_lost_while_the_problem_is_the_same(visit, server):
+    page = visit(server.address + "#formula=(w*x)^2&w=2&x=3&quiz=on")
+    expect_inputs(page, "w = 2, x = 3")
+    press(page, "End", "1", "2", "Enter", "ArrowRight")
+
+    def expect_the_second_question():
+        expect(page.locator("#error")).to_be_empty()
+        expect(page.locator("#caption")).to_contain_text("∂J/∂w = ?")
+        assert "∂J/∂u₁ = 12" in picture(page)
+
+    expect_the_second_question()
+    page.fill("#formula", "(w*x)^")
+    expect(page.locator("#error")).not_to_be_empty()
+    page.fill("#formula", "(w*x)^2")
+    expect_the_second_question()
+    page.reload()
+    expect_the_second_question()
+    page.fill("#formula", "w + x")
+    expect(page.locator("#stage")).to_contain_text("w + x")
+    page.evaluate("history.back()")
+    expect_the_second_question()
+
+
+def test_a_practice_link_opens_with_the_quiz_on(visit, server):
+    page = visit(server.address)
+    page.click("[data-level=easy]")
+    expect(page.locator("#quiz")).to_have_attribute("aria-pressed", "true")
+    link = page.evaluate("location.href")
+    expect(visit(link).locator("#quiz")).to_have_attribute("aria-pressed", "true")
+
+
+def test_what_is_out_of_date_looks_so_and_is_not_acted_on(visit, server):
+    page = visit(server.address + "#formula=w^2&w=3")
+    expect_inputs(page, "w = 3")
+    page.fill("#derivative", "6")
+    page.press("#derivative", "Enter")
+    expect(page.locator("#verdict")).to_contain_text("Right")
+    page.keyboard.type("0")
+    expect(page.locator("#verdict")).to_be_empty()
+    page.fill("#formula", "w^2 + (")
+    for button in "#mark", "#download":
+        expect(page.locator(button)).to_be_disabled()
+    expect(page.locator("#stage")).to_have_css("opacity", "0.3")
+    page.press("#derivative", "Enter")
+    assert press(page, "Escape", "End") == "Inputs: w = 3"
+    assert page.text_content("#verdict") == ""
+
+
+def test_e_is_eulers_number_until_it_is_given_one(visit, server):
+    page = visit(server.address + "#formula=e^x&x=2")
+    expect_inputs(page, "x = 2")
+    page.fill("[name=e]", "3")
+    expect_inputs(page, "e = 3, x = 2")
+    page.fill("[name=e]", "")
+    expect_inputs(page, "x = 2")
+
+
+@pytest.mark.parametrize("size", [PHONE, LANDSCAPE, PROJECTOR])
+def test_an_error_and_a_verdict_come_into_view(visit, server, size):
+    page = visit(server.address + "#formula=a*b*c*d*f*g", size)
+    page.fill("#derivative", "1")
+    page.press("#derivative", "Enter")
+    expect(page.locator("#verdict")).to_contain_text("Wrong")
+    assert is_in_view(page, "#verdict")
+    page.fill("#formula", "a*b + c*d + " * 5 + "? + a*b" * 9)
+    expect(page.locator("#error")).to_contain_text("^")
+    assert is_in_view(page, "#error")
+    fault, pointer = page.evaluate("""() => ["?", "^"].map((sign) => {
+      const [text, range] = [document.querySelector("#error code").firstChild, new Range()];
+      range.setStart(text, text.data.indexOf(sign));
+      range.setEnd(text, text.data.indexOf(sign) + 1);
+      return range.getBoundingClientRect().toJSON();
+    })""")
+    assert abs(fault["x"] - pointer["x"]) < 2 < pointer["y"] - fault["y"] < 2 * fault["height"]
+    assert fault["right"] < size[0]
+
+
+@pytest.mark.parametrize("size", [PHONE, LANDSCAPE, ZOOMED, DESKTOP, PROJECTOR])
+def test_a_question_and_its_feedback_are_in_view(visit, server, size):
+    page = visit(server.address + "#formula=z = w*x + b; J = (z - y)^2&quiz=on", size)
+    expect(page.locator("#caption")).to_contain_text("Inputs")
+    press(page, "End", "1", "Enter")
+    assert all(is_in_view(page, each) for each in ("#feedback", "#caption", "#guess", "#reveal"))
+    font = page.locator("#caption").evaluate("(e) => parseFloat(getComputedStyle(e).fontSize)")
+    assert font >= max(14, size[1] / 48)
+    caption, box = (page.locator(each).first.bounding_box() for each in ("#caption", ".node"))
+    assert box["y"] - caption["y"] < size[1] / 2

@@ -55,7 +55,7 @@ def test_each_label_is_earned(kind, steps):
     assert runs[0].rate < runs[1].rate < runs[2].rate
     small, right, large = (np.array(run.history.costs) for run in runs)
     assert len(small) == len(right) == steps + 1
-    assert np.diff(right).max() <= 1e-12 * right[0]
+    assert np.diff(right).max() <= 0.005 * right[0]
     assert right[-1] < small[-1] < small[0]
     assert len(large) <= steps or large[-1] >= large[0] or np.diff(large[steps // 2 :]).max() > 0
     assert all(np.isfinite(run.history.gradients).all() for run in runs)
@@ -68,7 +68,7 @@ def test_each_label_is_earned(kind, steps):
     [
         (1e-30, "too small", "hardly changes"),
         (0.001, "too small", "crawls"),
-        (0.11, "about right", "never rises"),
+        (0.11, "about right", "not to zigzag"),
         (0.26, "too large", "side to side"),
         (4 / 15, "too large", "same height"),
         (1, "too large", "Above lr = 0.266667"),
@@ -88,7 +88,7 @@ def test_the_four_rows_arrive_unscaled():
     assert right.history.parameters[-1] == approx([2, 0], abs=1e-7)
     assert [run.has_arrived for run in (small, right, large)] == [False, True, False]
     assert len(small.history.costs) == len(right.history.costs) > len(large.history.costs) == 11
-    assert "the lowest J is 0. It has arrived" in right.conclusion
+    assert "The lowest J is 0. It has arrived" in right.conclusion
 
 
 def test_a_run_that_has_not_arrived_says_why():
@@ -145,3 +145,22 @@ def test_a_start_at_the_minimum_has_one_run():
     (run,) = three_runs(Study(Neuron(w=2), XS, YS), 5)
     assert run.has_arrived
     assert "already" in run.reason
+
+
+@pytest.mark.parametrize("given", [None, 0.1])
+def test_a_rate_that_solves_xor_is_about_right_despite_its_kinks(given):
+    xor = Study(
+        MLP(2, [4, 1], activation="relu", seed=0), [[0, 0], [0, 1], [1, 0], [1, 1]], [0, 1, 1, 0]
+    )
+    right = named(runs_that_arrive(xor, None, given)[0], "about right")
+    assert right.rate >= 0.1
+    assert right.history.costs[-1] < 1e-15
+
+
+@pytest.mark.parametrize("noise", [3, 15, 60])
+def test_about_right_does_not_zigzag_on_correlated_features(noise):
+    X = np.c_[HOMES[:, 0], HOMES[:, 0] + np.random.default_rng(1).normal(0, noise, 60)]
+    right = named(runs_that_arrive(Study(Neuron(2), X, PRICES), None, None)[0], "about right")
+    path = np.array(right.history.parameters)
+    assert right.has_arrived
+    assert (abs(np.diff(path, axis=0)).sum(axis=0) < 3 * abs(path).max(axis=0)).all()

@@ -15,7 +15,6 @@ from neuron import style
 from neuron.data import Array
 from neuron.fit.history import History
 from neuron.plot.figures import as_bytes, figure_of, label_steps, legend_above, new_axes
-from neuron.plot.goal import Goal
 from neuron.plot.landscape import MOST_PARAMETERS, draw_landscape
 from neuron.plot.predictions import draw_data
 from neuron.plot.rates import TOO_LARGE, Run
@@ -150,9 +149,8 @@ def _cost_chart(study: Study, runs: list[Run]) -> Chart:
 
 
 def _draw_steps_axes(axes: Axes, study: Study, runs: list[Run]) -> None:
-    goal = Goal(study)
-    first, lowest = runs[0].history.costs[0], goal.lowest
-    axes.axhline(lowest, linestyle="--", color=style.THIRD, label=goal.label)
+    first, lowest = runs[0].history.costs[0], study.lowest
+    axes.axhline(lowest, linestyle="--", color=style.THIRD, label=study.lowest_in_words)
     label_steps(axes)
     count = max(len(run.history.costs) for run in runs)
     if count > _LONG_RUN:

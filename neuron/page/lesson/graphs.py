@@ -68,7 +68,8 @@ class Graphs:
     def _named_loss(self, row: int) -> Graph:
         """The row's data goes by the names of its columns, and the steps by the usual letters."""
         study = self._study
-        names = [*study.feature_names, study.target_name]
+        is_coded = study.target_name.startswith("[") and "y" not in study.feature_names
+        names = [*study.feature_names, "y" if is_coded else study.target_name]
         self.data = [Value(number, name) for number, name in zip(self._numbers(row), names)]
         # A 0 stays a plain number, since only that cuts the path behind it.
         features, target = [x if x.data else 0.0 for x in self.data[:-1]], self.data[-1]

@@ -103,5 +103,5 @@ def _few(texts: list[str], separator: str) -> str:
     """One for each parameter, or for the first few and a count of the others."""
     if len(texts) <= _MOST_IN_A_CAPTION + 1:
         return separator.join(texts)
-    rest = f"and so on for all {len(texts):,} parameters: see the table."
+    rest = f"and so on for all {len(texts):,} parameters, in the table below."
     return separator.join([*texts[:_MOST_IN_A_CAPTION], rest])

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from neuron.engine import Value
 from neuron.formula.notation import SYMBOLS
 from neuron.nn.models import Neuron
@@ -49,16 +51,21 @@ def ending(study: Study, scaling: Scaling | None, run: Run, names: list[str]) ->
         theta = scaling.raw(theta)
     if neuron := _lone_neuron(study):
         start = "With the scaling undone, it" if scaling else "It"
-        left = (
-            f"P({study.target_name} = 1)" if neuron.activation == "sigmoid" else study.target_name
-        )
+        left = _event(study) if neuron.activation == "sigmoid" else study.target_name
         numbers = dict(zip(study.parameters, theta))
         line = equation(left, neuron, study.feature_names, study.objective.features.T, numbers)
         return f"{start} ends on {line}"
     if len(names) > _MOST_NAMED:
-        return "The table has the parameters that it ends on."
+        return "The table below has the parameters that it ends on."
     pairs = [f"{name} = {number(each)}" for name, each in zip(names, theta)]
     return printable(f"It ends on {', '.join(pairs)}")
+
+
+def _event(study: Study) -> str:
+    """P(result = pass). The command has coded such a target as a column called [result=pass]."""
+    coded = re.fullmatch(r"\[(.*?)=(.*)\]", study.target_name)
+    name, label = coded.groups() if coded else (study.target_name, (study.classes or [1])[-1])
+    return f"P({name} = {label})"
 
 
 def parameter_names(study: Study, scaling: Scaling | None, names: list[str]) -> list[str]:

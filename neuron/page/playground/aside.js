@@ -2,49 +2,84 @@
 
 const FIRST_FORMULA = "z = w*x + b; J = (z - y)^2";
 const SAME_EDIT = 1000; // milliseconds: keys this close together are one entry in the history
+const BEFORE_A_FAULT = 20; // letters: so few that the fault is in sight on a phone
+const runtime = get("problem").dataset.runtime; // where Pyodide is, if there is no server
 
 let typedNumbers = new Map(); // by name, even one that an edit has removed for the moment
-let shown = null; // the problem in the picture
+let shownNumbers = {}; // those in the picture
 let isWaiting = false;
 let lastEdit = -Infinity;
+let worker = null;
 
 const numberFields = () => [...get("numbers").querySelectorAll("input")];
-
-function typedProblem() {
-  const formula = get("formula").value;
-  const isUsed = ([name]) => formula.normalize("NFKC").includes(name.normalize("NFKC"));
-  return { formula, numbers: Object.fromEntries([...typedNumbers].filter(isUsed)) };
-}
+const typedProblem = () => ({ formula: get("formula").value, numbers: Object.fromEntries(typedNumbers) });
+const typedAnswer = () => ({ ...typedProblem(), name: get("name").value, answer: get("derivative").value });
+const isSame = (a, b) => JSON.stringify(a) === JSON.stringify(b);
 
 async function ask(what, request) {
-  const options = {
-    method: "POST",
-    headers: { "Content-Type": "application/json" },
-    body: JSON.stringify(request),
-  };
+  const body = JSON.stringify(request);
   try {
-    return await (await fetch(what, options)).json();
+    if (runtime) return await askWorker(what, body);
+    const headers = { "Content-Type": "application/json" };
+    return await (await fetch(what, { method: "POST", headers, body })).json();
   } catch {
-    return { error: "There is no reply: is `neuron play` still running?" };
+    const failure = "Python could not be loaded. This page must be opened from a web server.";
+    return { error: runtime ? failure : "There is no reply: is `neuron play` still running?" };
   }
+}
+
+function askWorker(what, body) {
+  return new Promise((resolve, reject) => {
+    const { port1, port2 } = new MessageChannel();
+    port1.onmessage = (event) => resolve(event.data);
+    worker ??= new Worker("worker.js", { type: "module" });
+    worker.onerror = () => reject((worker = null));
+    worker.postMessage({ runtime, what, body }, [port2]);
+  });
 }
 
 // One request at a time, so that quick typing builds no queue and no reply overtakes another.
 async function refresh() {
+  get("verdict").textContent = "";
   if (isWaiting) return;
   const problem = typedProblem();
   isWaiting = true;
   const reply = await ask("show", problem);
   isWaiting = false;
-  if (JSON.stringify(problem) !== JSON.stringify(typedProblem())) return refresh();
-  get("error").textContent = reply.error ?? "";
-  // A number may be the fault, so each that was sent needs a field.
-  if (reply.error) return showFields(Object.entries({ ...shown?.numbers, ...problem.numbers }));
-  shown = { formula: problem.formula, numbers: Object.fromEntries(reply.numbers) };
+  if (!isSame(problem, typedProblem())) return refresh();
+  get("loading").hidden = true;
+  setStale(Boolean(reply.error));
+  showError(reply.error);
+  if (reply.error) return showFields(numbersBesideAFault(problem));
+  shownNumbers = Object.fromEntries(reply.numbers);
   showFields(reply.numbers);
   showChoices(reply.output, reply.names);
   showDeck(reply.deck);
-  history.replaceState(null, "", addressOf(shown));
+  keepAddress();
+}
+
+// A picture of an earlier formula fades, and nothing can be done with it.
+function setStale(isStale) {
+  document.body.classList.toggle("stale", isStale);
+  get("panel").inert = isStale;
+  for (const id of ["mark", "download"]) get(id).disabled = isStale;
+}
+
+// The parser adds two lines to its message: the formula, and a ^ under the fault.
+function showError(error = "") {
+  const [message, formula = "", pointer = ""] = error.split("\n");
+  const start = Math.max(0, pointer.length - BEFORE_A_FAULT);
+  const place = document.createElement("code");
+  place.textContent = pointer && `\n${[...formula].slice(start).join("")}\n${pointer.slice(start)}`;
+  get("error").replaceChildren(...(error ? [message, place] : []));
+  if (error) get("error").scrollIntoView({ block: "nearest" });
+}
+
+// A number may be the fault, so each that the formula names needs a field.
+function numbersBesideAFault({ formula, numbers }) {
+  const words = formula.split(/[^\p{L}\p{N}_'′]+/u);
+  const named = Object.entries(numbers).filter(([name]) => words.includes(name));
+  return [...new Map([...numberFields().map((field) => [field.name, field.value]), ...named])];
 }
 
 // Someone who has reached the end wants to see an edit's effect on all the numbers.
@@ -55,39 +90,46 @@ function showDeck(deck) {
   load(deck);
 }
 
+// A field that stays is left where it is, since it may have the cursor.
 function showFields(numbers) {
-  const old = numberFields();
-  const isSame = old.length === numbers.length && old.every((e, i) => e.name === numbers[i][0]);
-  if (!isSame) get("numbers").replaceChildren(...numbers.map(([name]) => fieldFor(name)));
-  numberFields().forEach((field, index) => {
-    if (field.value !== numbers[index][1]) field.value = numbers[index][1];
+  const wanted = new Map(numbers);
+  for (const field of numberFields()) if (!wanted.has(field.name)) field.parentNode.remove();
+  numbers.forEach(([name, text], place) => {
+    const field = numberFields().find((each) => each.name === name) ?? addField(name, place);
+    if (field.value !== text) field.value = text;
   });
 }
 
-function fieldFor(name) {
-  const field = Object.assign(document.createElement("input"), { name, autocomplete: "off" });
+function addField(name, place) {
+  const placeholder = name === "e" ? "2.718…" : "";
+  const field = Object.assign(document.createElement("input"), { name, placeholder, autocomplete: "off" });
   const label = Object.assign(document.createElement("label"), { className: "row" });
   label.append(`${name} =`, field);
-  return label;
+  get("numbers").insertBefore(label, get("numbers").children[place]);
+  return field;
 }
 
 function showChoices(output, names) {
   const chosen = get("name").value;
   const optionFor = (name) => new Option(`∂${output}/∂${name}`, name, false, name === chosen);
   get("name").replaceChildren(...names.map(optionFor));
-  get("verdict").textContent = "";
 }
 
 // The problem stands after the #, as the formula and then each name with its number.
 function addressOf({ formula, numbers }) {
-  const fields = new URLSearchParams([["formula", formula], ...Object.entries(numbers)]);
-  return `#${fields}`.replaceAll("+", "%20"); // so that a + can stand for itself
+  const fields = [["formula", formula], ...Object.entries(numbers), ...(isQuiz ? [["quiz", "on"]] : [])];
+  return `#${new URLSearchParams(fields)}`.replaceAll("+", "%20"); // so that a + can stand for itself
+}
+
+function keepAddress() {
+  history.replaceState(null, "", addressOf({ ...typedProblem(), numbers: shownNumbers }));
 }
 
 function openAddress() {
-  const [first, ...numbers] = new URLSearchParams(location.hash.slice(1).replaceAll("+", "%2B"));
+  const [first, ...rest] = new URLSearchParams(location.hash.slice(1).replaceAll("+", "%2B"));
   get("formula").value = first?.[1] ?? FIRST_FORMULA;
-  typedNumbers = new Map(numbers);
+  typedNumbers = new Map(rest.filter((pair) => !isSame(pair, ["quiz", "on"])));
+  isQuiz = typedNumbers.size < rest.length;
   lastEdit = -Infinity;
   refresh();
 }
@@ -104,36 +146,38 @@ function onEdit(event) {
 
 async function markDerivative(event) {
   event.preventDefault();
-  const request = { ...shown, name: get("name").value, answer: get("derivative").value };
+  const request = typedAnswer();
   const reply = await ask("mark", request);
+  if (!isSame(request, typedAnswer())) return;
   get("verdict").textContent = reply.error ?? reply.verdict;
+  get("verdict").scrollIntoView({ block: "nearest" });
 }
 
 async function setPractice(level) {
   const reply = await ask("practice", { level });
-  get("error").textContent = reply.error ?? "";
-  if (reply.error) return;
+  if (reply.error) return showError(reply.error);
+  [isQuiz, position] = [true, 0];
   history.pushState(null, "", addressOf(reply));
-  isQuiz = true;
   get("derivative").value = "";
-  act("first");
   openAddress();
+  scrollTo(0, 0); // on a phone, the picture is above the buttons
 }
 
 async function download() {
-  const reply = await ask("download", shown);
-  get("error").textContent = reply.error ?? "";
-  if (reply.error) return;
+  const reply = await ask("download", typedProblem());
+  if (reply.error) return showError(reply.error);
   const href = URL.createObjectURL(new Blob([reply.page], { type: "text/html" }));
   Object.assign(document.createElement("a"), { href, download: "slides.html" }).click();
 }
 
 get("problem").addEventListener("input", onEdit);
 get("problem").addEventListener("submit", (event) => event.preventDefault());
+get("marking").addEventListener("input", () => get("verdict").replaceChildren());
 get("marking").addEventListener("submit", markDerivative);
 get("download").addEventListener("click", download);
 for (const button of document.querySelectorAll("[data-level]")) {
   button.addEventListener("click", () => setPractice(button.dataset.level));
 }
+document.addEventListener("quiz", keepAddress);
 window.addEventListener("popstate", openAddress);
 openAddress();

@@ -40,26 +40,26 @@ _SMALL = -2, -1.5, -1, -0.5, 0.5, 1.5, 2  # so that no activation goes flat
 _LEAST, _MOST = 0.02, 500  # for a gradient that is worth working out by hand
 
 
-def problem(level: str, dice: random.Random | None = None) -> tuple[str, dict[str, float]]:
+def problem(level: str, source: random.Random | None = None) -> tuple[str, dict[str, float]]:
     """A formula, and a number for each of its names."""
     if level not in LEVELS:
         raise ValueError(f"the level must be one of {', '.join(LEVELS)}, not {level!r}")
-    dice = dice or random.Random()
+    source = source or random.Random()
     while True:
-        formula = _filled(dice.choice(LEVELS[level]), dice)
-        numbers = _numbers_for(formula, _SMALL if level == "hard" else _WHOLE, dice)
+        formula = _filled(source.choice(LEVELS[level]), source)
+        numbers = _numbers_for(formula, _SMALL if level == "hard" else _WHOLE, source)
         if numbers:
             return formula, numbers
 
 
-def _filled(pattern: str, dice: random.Random) -> str:
-    chosen = re.sub(r"\{(.*?)\}", lambda choice: dice.choice(choice[1].split("|")), pattern)
-    return re.sub("#", lambda _: str(dice.randint(2, 5)), chosen)
+def _filled(pattern: str, source: random.Random) -> str:
+    chosen = re.sub(r"\{(.*?)\}", lambda choice: source.choice(choice[1].split("|")), pattern)
+    return re.sub("#", lambda _: str(source.randint(2, 5)), chosen)
 
 
-def _numbers_for(formula: str, pool: tuple[float, ...], dice: random.Random) -> dict[str, float]:
+def _numbers_for(formula: str, pool: tuple[float, ...], source: random.Random) -> dict[str, float]:
     """None at all if those drawn make a poor problem. They differ, to tell the steps apart."""
-    unused, known = dice.sample(pool, len(pool)), dict[str, Value]()
+    unused, known = source.sample(pool, len(pool)), dict[str, Value]()
     try:
         graph = Graph(parse(formula, known, lambda name: unused.pop()))
         slopes = [abs(graph.gradients[leaf]) for leaf in graph.leaves]

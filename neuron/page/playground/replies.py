@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import html
+import json
 from collections.abc import Callable
 
 from neuron.check.marking import mark_text
@@ -10,10 +12,13 @@ from neuron.draw.graphs import graph_picture
 from neuron.draw.options import Options
 from neuron.draw.picture import Picture
 from neuron.draw.scene import Style
+from neuron.engine import Value
 from neuron.engine.graph import Graph
 from neuron.explain.naming import NamedGraph
 from neuron.explain.outline import Outline
 from neuron.formula.numbers import graph_anywhere, number_from
+from neuron.formula.parser import step_names
+from neuron.formula.tokens import tokens_of
 from neuron.page.player import Aside, Deck, deck_of, player, read
 from neuron.page.playground.practice import problem
 from neuron.page.questions import Json
@@ -23,8 +28,10 @@ _OPTIONS = Options(has_captions=True)
 _EASY_NUMBERS = 0.5, -2, 2, 3, 4, 5, 1.5, -1, 1  # by a name's letters: w = 2, x = 3, y = 4, b = 1
 
 
-def page() -> str:
-    aside = Aside(*(read(f"playground/aside.{kind}") for kind in ("html", "css", "js")))
+def page(runtime: str = "") -> str:
+    """With the address of a `runtime`, it runs Python itself, and needs no server."""
+    content = read("playground/aside.html").replace("$runtime", html.escape(runtime))
+    aside = Aside(content, read("playground/aside.css"), read("playground/aside.js"))
     return player(Deck([], []), "neuron playground", aside=aside)
 
 
@@ -59,8 +66,19 @@ def download(request: Json) -> Json:
 
 
 REPLIES: dict[str, Callable[[Json], Json]] = {
-    f"/{reply.__name__}": reply for reply in (show, mark, practice, download)
+    reply.__name__: reply for reply in (show, mark, practice, download)
 }
+
+
+def reply_to(what: str, body: str | bytes) -> str:
+    """From JSON to JSON. Bad input gives an "error"."""
+    try:
+        request = json.loads(body)
+        if not isinstance(request, dict):
+            raise ValueError("the request must be a JSON object")
+        return json.dumps(REPLIES[what](request), allow_nan=False)
+    except (ValueError, RecursionError) as error:
+        return json.dumps({"error": str(error)})
 
 
 def _graph(request: Json) -> tuple[Graph, dict[str, str]]:
@@ -73,9 +91,15 @@ def _graph(request: Json) -> tuple[Graph, dict[str, str]]:
         asked.add(name)
         return number_from(name, _text(typed, name)) if name in typed else None
 
-    graph = graph_anywhere(_text(request, "formula"), {}, given, _easy_number)
+    # e is Euler's number, until its field is filled in.
+    formula, known = _text(request, "formula"), {}
+    has_e = "e" in {each.text for each in tokens_of(formula, 0, len(formula))} - step_names(formula)
+    if has_e and typed.get("e"):
+        known["e"] = Value(given("e") or 0.0, "e")
+    graph = graph_anywhere(formula, known, given, _easy_number)
     free = [leaf for leaf in graph.leaves if leaf.label in asked]
-    return graph, {e.label: typed.get(e.label, number(e.data, exact=True)) for e in free}
+    fields = {leaf.label: typed.get(leaf.label, number(leaf.data, exact=True)) for leaf in free}
+    return graph, ({"e": ""} if has_e else {}) | fields
 
 
 def _easy_number(name: str) -> float:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 from contextlib import suppress
 from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -22,6 +23,8 @@ _POLICY = (
 
 class Playground(ThreadingHTTPServer):
     """With a port of 0, the system picks a free one."""
+
+    allow_reuse_address = os.name != "nt"  # on Windows, that would bind a port that is in use
 
     def __init__(self, port: int) -> None:
         super().__init__((HOST, port), _Handler)
@@ -50,29 +53,22 @@ class _Handler(BaseHTTPRequestHandler):
         elif float(length) > MOST_BYTES:
             limit = f"a request has at most {MOST_BYTES:,} bytes"
             self._refuse(HTTPStatus.REQUEST_ENTITY_TOO_LARGE, limit)
-        elif self.path not in replies.REPLIES:
+        elif self.path.removeprefix("/") not in replies.REPLIES:
             self._refuse(HTTPStatus.NOT_FOUND, "there is no such request")
         elif self.headers.get_content_type() != "application/json":
             # A browser lets another site's page send a form here, but not JSON.
             self._refuse(HTTPStatus.UNSUPPORTED_MEDIA_TYPE, "the request must be JSON")
         else:
-            self._reply_to(self.rfile.read(int(length)))
+            reply = replies.reply_to(self.path.removeprefix("/"), self.rfile.read(int(length)))
+            is_refused = reply.startswith('{"error"')
+            self._send(
+                HTTPStatus.BAD_REQUEST if is_refused else HTTPStatus.OK, "application/json", reply
+            )
 
     def _is_for_us(self) -> bool:
         """Another site can point its own name at this address, but then it sends that name."""
         name, _, port = self.headers.get("Host", "").lower().partition(":")
         return name in _OWN_NAMES and (port == "" or port.isdecimal())
-
-    def _reply_to(self, body: bytes) -> None:
-        try:
-            request = json.loads(body)
-            if not isinstance(request, dict):
-                raise ValueError("the request must be a JSON object")
-            reply = replies.REPLIES[self.path](request)
-        except (ValueError, RecursionError) as error:
-            self._refuse(HTTPStatus.BAD_REQUEST, str(error))
-        else:
-            self._send(HTTPStatus.OK, "application/json", json.dumps(reply))
 
     def _refuse(self, status: HTTPStatus, reason: str) -> None:
         self._send(status, "application/json", json.dumps({"error": reason}))
