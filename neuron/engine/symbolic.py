@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence, Sized
 from contextlib import suppress
 from functools import lru_cache, partial
 from math import isfinite
 from operator import attrgetter, is_
-from typing import NoReturn
+from typing import TYPE_CHECKING, Any, NoReturn, overload
 
 from neuron.engine import products
 from neuron.engine.core import Op, Value, add, mul, walk
@@ -18,17 +18,34 @@ from neuron.engine.products import ONE, Product
 from neuron.engine.records import Function
 from neuron.engine.tracing import Tape, Unknown, record, unknowns
 
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
 Operand = Value | float
 MOST_NODES = 1_000_000
 _SHORT = 30  # new nodes
 
 
-def grad(output: Value, inputs: Iterable[Value]) -> tuple[Value, ...]:
+@overload
+def grad(output: Value, inputs: NDArray[Any] | Sequence[Sequence[Any]]) -> NDArray[Any]: ...
+@overload
+def grad(output: Value, inputs: Value | Iterable[Value]) -> tuple[Value, ...]: ...
+def grad(output: Value, inputs: Value | Iterable[Any]) -> object:
     """∂output/∂input for each input, as a Value: print it, draw it, or differentiate it again.
 
+    A flat list of inputs gives a tuple. An array or nested lists give an array of that shape.
     No `.grad` is changed.
     """
-    wanted: list[Value] = [inputs] if isinstance(inputs, Value) else list(inputs)
+    wanted = [inputs] if isinstance(inputs, Value) else list(inputs)
+    if hasattr(inputs, "reshape") or any(isinstance(each, Sized) for each in wanted):
+        import numpy as np  # here, so that the engine itself needs only the standard library
+
+        grid = np.array(wanted, dtype=object)
+        return np.array(_derivatives(output, [*grid.flat]), dtype=object).reshape(grid.shape)
+    return _derivatives(output, wanted)
+
+
+def _derivatives(output: Value, wanted: list[Value]) -> tuple[Value, ...]:
     for each in output, *wanted:
         if not isinstance(each, Value):
             raise TypeError(f"grad needs Values, not the {type(each).__name__} {each!r:.60}")

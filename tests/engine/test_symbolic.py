@@ -1,6 +1,7 @@
 import random
 
 import mpmath
+import numpy as np
 import pytest
 from pytest import approx
 from support import four_rows, random_function
@@ -85,3 +86,25 @@ def test_a_graph_past_the_limit_is_refused(monkeypatch):
     J, w, _ = four_rows()
     with pytest.raises(ValueError, match="at most 10 nodes"):
         grad(J, [w])
+
+
+@pytest.mark.parametrize("hold", [np.array, list, lambda rows: [np.array(row) for row in rows]])
+def test_the_gradient_of_a_matrix_has_its_shape(hold):
+    numbers, x = np.array([[1.0, -2.0, 0.5], [0.0, 3.0, -1.0]]), np.array([0.3, -0.7, 2.0])
+    W = [[Value(number) for number in row] for row in numbers]
+    J = sum((np.array(W) @ x) ** 2) / 2
+    found = grad(J, hold(W))
+    data = np.vectorize(lambda each: each.data)
+    assert found.shape == (2, 3)
+    assert data(found) == pytest.approx(np.outer(numbers @ x, x))
+    assert data(grad(J, np.array(W[1]))) == pytest.approx((numbers @ x)[1] * x)
+    assert grad(found[0, 2], hold(W))[0, 1].data == pytest.approx(x[2] * x[1])
+
+
+@pytest.mark.parametrize(
+    "inputs, kind", [(lambda w: [[w, w], [w]], "list"), (lambda w: ["w"], "str")]
+)
+def test_a_grid_of_anything_but_values_is_refused(inputs, kind):
+    w = Value(2.0)
+    with pytest.raises(TypeError, match=f"needs Values, not the {kind}"):
+        grad(w * w, inputs(w))
