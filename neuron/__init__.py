@@ -35,7 +35,7 @@ __all__ = [  # noqa: RUF022
     "plot_fit", "plot_cost", "plot_rates", "plot_history",
 ]  # fmt: skip
 
-# All but the engine load on first use, which keeps `import neuron` as quick as `import numpy`.
+# All but the engine load on first use, so that `import neuron` needs only the standard library.
 _HOMES = {
     "engine.symbolic": "grad",
     "batch.mean": "mean_and_grad",

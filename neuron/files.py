@@ -10,7 +10,6 @@ from collections.abc import Collection
 from pathlib import Path
 
 FilePath = str | os.PathLike[str]
-_STDOUT = 1
 _WRITABLE = stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH
 
 
@@ -21,30 +20,28 @@ def write_file(path: FilePath, content: str | bytes) -> None:
     """
     data = content.encode() if isinstance(content, str) else content
     try:
-        if is_stdout(path):
+        if (descriptor := descriptor_of(path)) is not None:
             sys.stdout.flush()
-            with open(_STDOUT, "wb", closefd=False) as stream:
+            with open(descriptor, "wb", closefd=False) as stream:
                 stream.write(data)
-        elif _is_a_stream(Path(path)):
-            with open(path, "ab") as stream:
-                stream.write(data)
+        elif Path(path).exists() and not Path(path).is_file():
+            Path(path).write_bytes(data)
         else:
             _replace(Path(path).resolve(), data)
     except OSError as error:  # name the user's file, not the draft
         raise OSError(error.errno, error.strerror, os.fspath(path)) from None
 
 
-def is_stdout(path: FilePath) -> bool:
-    try:
-        return os.path.samestat(os.stat(path), os.fstat(_STDOUT))
-    except OSError:
-        return False
+def descriptor_of(path: FilePath) -> int | None:
+    """The open stream that `path` names or links to, as /dev/stdout does to /dev/fd/1.
 
-
-def _is_a_stream(path: Path) -> bool:
-    """/dev/stderr or /dev/fd/3 may lead to a plain file, which someone is appending to."""
-    is_open_already = re.fullmatch(r"/dev/(stderr|fd/\d+)|/proc/\w+/fd/\d+", os.path.abspath(path))
-    return bool(is_open_already) or (path.exists() and not path.is_file())
+    Only the name tells: the stream may lead to a plain file, which someone is appending to.
+    """
+    link = Path(os.path.abspath(path))
+    if found := re.fullmatch(rf"/(dev|proc/self|proc/{os.getpid()})/fd/(\d+)", str(link)):
+        return int(found[2])
+    is_link = link.is_symlink() and link.exists()
+    return descriptor_of(link.parent / link.readlink()) if is_link else None
 
 
 def _replace(target: Path, data: bytes) -> None:

@@ -3,6 +3,7 @@
 import math
 import re
 import unicodedata
+from collections.abc import Sequence
 from itertools import groupby
 from numbers import Integral
 
@@ -118,6 +119,11 @@ def significant(value: float, digits: int) -> float:
 def printable(text: object) -> str:
     """`text` with each control character spelled out, as in `\\n`."""
     return _UNPRINTABLE.sub(lambda found: ascii(found[0]).strip("'"), str(text))
+
+
+def listed(things: Sequence[object], most: int = 10) -> str:
+    """The first few, for a message."""
+    return ", ".join(map(repr, things[:most])) + (", …" if len(things) > most else "")
 
 
 def as_latex(text: str) -> str:

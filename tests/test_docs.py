@@ -34,7 +34,7 @@ def test_page(page):
         elif kind == "console":
             for command, output in re.findall(r"^\$ neuron (.*)\n((?:[^$].*\n)*)", content, re.M):
                 assert printed(main, shlex.split(command)) == output
-    for link in re.findall(r"\]\(([^)#]+)", text):
+    for link in re.findall(r"\]\((?!https:)([^)#]+)", text):
         assert (page.parent / link).exists()
     if page.name == "gallery.md":
         assert_is_the_gallery()

@@ -1,5 +1,6 @@
 """What people bring along from other libraries, and from the shell."""
 
+import errno
 import os
 import subprocess
 import sys
@@ -95,6 +96,35 @@ def test_a_named_pipe_is_written_to():
 
 
 @on_posix
+def test_files_are_kept_apart_on_a_drive_where_each_has_inode_0(monkeypatch, capfd):
+    def without_identity(real):
+        def stat(*arguments, **options):
+            mode, _, _, *rest = real(*arguments, **options)
+            return os.stat_result([mode, 0, 0, *rest])
+
+        return stat
+
+    Path("line.csv").write_text("x,y\n1,3\n2,5\n3,7\n")
+    Path("model.json").write_text("old")
+    for name in "stat", "fstat":
+        monkeypatch.setattr(os, name, without_identity(getattr(os, name)))
+    assert main(["fit", "line.csv", "--save", "model.json"]) == 0
+    assert main(["fit", "line.csv", "--save", "line.csv"]) == 2
+    assert neuron.load("model.json").predict([10]) == pytest.approx([21])
+    assert "parameters" not in capfd.readouterr().out
+
+
+@pytest.mark.parametrize("code", [errno.EPIPE, errno.EINVAL])
+def test_a_closed_pipe_ends_a_command_quietly(code):
+    script = (
+        "import builtins, sys; from neuron.cli.main import main\n"
+        f"def closed(*_, **__): raise OSError({code}, 'closed')\n"
+        "builtins.print = closed; sys.exit(main(['explain', 'x*x', 'x=2']))"
+    )
+    result = subprocess.run([sys.executable, "-c", script], capture_output=True)
+    assert (result.returncode, result.stderr) == (0, b"")
+
+
 @pytest.mark.parametrize("stream", ["stdout", "stderr"])
 def test_a_log_is_added_to(stream):
     Path("log").write_text("earlier\n")

@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from neuron.batch.planning import BLOCK, Mean, Plan, Ref, Step, is_per_row
+from neuron.batch.planning import BLOCK, Call, Mean, Plan, Ref, is_per_row
 from neuron.data import Array
 from neuron.engine.many import dot_parts
 from neuron.engine.records import Function
@@ -53,7 +53,7 @@ class _Place(NamedTuple):
     row: int
 
 
-class _Line(NamedTuple):
+class _Statement(NamedTuple):
     code: str
     reads: set[_Buffer]
     fills: _Buffer | None
@@ -70,7 +70,7 @@ class Code:
         self._put(plan.parameters, self._parameters)
         self._put(plan.columns, self._columns)
         self._sums = _Buffer("S", len(plan.outputs), per_row=False)
-        self._lines: list[_Line] = []
+        self._lines: list[_Statement] = []
         self._reads: set[_Buffer] = set()  # of the line that is being written
         self._views: dict[str, str] = {}  # names for parts of buffers: made once, not at each run
         self._filled = {1.0: "ones"}  # names for whole columns of one number
@@ -92,11 +92,11 @@ class Code:
         filled = [line.fills for line in self._lines if line.fills and line.fills.per_row]
         return max([buffer.height or 1 for buffer in filled], default=1)
 
-    def _put(self, steps: Sequence[Step], buffer: _Buffer) -> None:
+    def _put(self, steps: Sequence[Call], buffer: _Buffer) -> None:
         self._places |= {step: _Place(buffer, row) for row, step in enumerate(steps)}
 
     def _write(self, code: str, fills: _Buffer | None = None) -> None:
-        self._lines.append(_Line(code, self._reads, fills))
+        self._lines.append(_Statement(code, self._reads, fills))
         self._reads = set()
 
     def _constant(self, content: object) -> str:
@@ -120,7 +120,7 @@ class Code:
     def _stack(self, refs: Sequence[Ref]) -> str:
         """Code for a block of these results."""
         self._has_blocks = True
-        places = [self._places[ref] for ref in refs if isinstance(ref, Step)]
+        places = [self._places[ref] for ref in refs if isinstance(ref, Call)]
         if not places:
             return self._constant(refs)
         buffers = {place.buffer for place in places}
@@ -137,7 +137,7 @@ class Code:
     def _one_or_stack(self, refs: Sequence[Ref]) -> str:
         return self._stack(refs) if len(set(refs)) > 1 else self._one(refs[0])
 
-    def _write_group(self, group: list[Step]) -> None:
+    def _write_group(self, group: list[Call]) -> None:
         if group[0].function is np.matmul:
             self._write_weighted_sums(group)
         elif len(group) >= BLOCK:
@@ -146,7 +146,7 @@ class Code:
             for step in group:
                 self._write_like_steps([step])
 
-    def _write_call(self, group: list[Step], function: Function | None, *arguments: str) -> None:
+    def _write_call(self, group: list[Call], function: Function | None, *arguments: str) -> None:
         height = len(group) if len(group) > 1 else None
         target = _Buffer(f"t{len(self._lines)}", height, group[0].per_row)
         self._put(group, target)
@@ -154,15 +154,15 @@ class Code:
         into = f"out={target.name}" if function in _CLAMPS else target.name
         self._write(f"{self._constant(function)}({', '.join(arguments)}, {into})", target)
 
-    def _write_like_steps(self, group: list[Step]) -> None:
-        def places_read(step: Step) -> list[_Place]:
-            return [self._places[e] for e in step.inputs if isinstance(e, Step) and e.per_row]
+    def _write_like_steps(self, group: list[Call]) -> None:
+        def places_read(step: Call) -> list[_Place]:
+            return [self._places[e] for e in step.inputs if isinstance(e, Call) and e.per_row]
 
         group = sorted(group, key=places_read)  # so that they can read a block as it lies
         inputs = zip(*[step.inputs for step in group])
         self._write_call(group, group[0].function, *[self._argument(group[0], r) for r in inputs])
 
-    def _argument(self, step: Step, refs: Sequence[Ref]) -> str:
+    def _argument(self, step: Call, refs: Sequence[Ref]) -> str:
         """Code for one input of all the steps that are like `step`."""
         if step.per_row and isinstance(refs[0], float) and step.function in _CLAMPS:
             # These two are three times quicker against a column than against a number.
@@ -171,7 +171,7 @@ class Code:
             return f"{self._stack(refs)}[:, None]"
         return self._one_or_stack(refs)
 
-    def _write_weighted_sums(self, group: list[Step]) -> None:
+    def _write_weighted_sums(self, group: list[Call]) -> None:
         group = sorted(group, key=lambda step: self._place_or_first(step.inputs[0]))
         parts = [dot_parts(step.inputs) for step in group]
         weights = [dict(zip(columns, numbers)) for numbers, columns, _ in parts]
@@ -182,7 +182,7 @@ class Code:
         self._write_call(group, _product, matrix, self._stack(columns))
 
     def _place_or_first(self, ref: Ref) -> _Place:
-        return self._places[ref] if isinstance(ref, Step) else _Place(self._parameters, 0)
+        return self._places[ref] if isinstance(ref, Call) else _Place(self._parameters, 0)
 
     def _write_rows(self, outputs: list[Ref]) -> None:
         self._write(f"out = np.empty([{len(outputs)}, n], dtype)")
@@ -219,7 +219,7 @@ class Code:
         self._write(_RETURN_IF_FINITE)
 
     def _write_block_of_means(
-        self, group: dict[int, Mean], lefts: list[Step], rights: list[Step]
+        self, group: dict[int, Mean], lefts: list[Call], rights: list[Call]
     ) -> None:
         """One matrix product has the sum for every pair of a left and a right."""
         row = {step: index for index, step in enumerate(lefts)}

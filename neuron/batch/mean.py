@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 from numpy import float64, ndarray  # looking these up in `np` for each argument takes too long
 
+from neuron.batch.program import require_repeatable, trace
 from neuron.batch.replay import Replay, replay_of
-from neuron.batch.tracing import require_repeatable, trace
 from neuron.data import Array, as_table, require_finite, require_same_rows
 from neuron.engine import OPS, Value
 from neuron.engine.reals import finite
@@ -19,7 +19,7 @@ from neuron.engine.tracing import unknowns
 
 _FLOAT = np.dtype(float)
 _OUR_FUNCTIONS = "neuron.engine.", "neuron.nn.losses"
-Layout = tuple[type, ...]  # of the arguments, which tells the parameters from the columns
+Signature = tuple[type, ...]  # of the arguments, which tells the parameters from the columns
 
 
 def mean_and_grad(function: Function) -> Callable[..., tuple[float, tuple[float, ...]]]:
@@ -30,7 +30,7 @@ def mean_and_grad(function: Function) -> Callable[..., tuple[float, tuple[float,
         cost = mean_and_grad(lambda w, b, x, y: (w * x + b - y) ** 2 / 2)
         J, (dw, db) = cost(0.1, 0.0, xs, ys)
     """
-    traces: dict[Layout, tuple[Replay | None, list[object]]] = {}
+    traces: dict[Signature, tuple[Replay | None, list[object]]] = {}
 
     def cost(*arguments: Any) -> tuple[float, tuple[float, ...]]:  # noqa: ANN401 - data of any kind
         parameters: list[float] = []
@@ -47,12 +47,12 @@ def mean_and_grad(function: Function) -> Callable[..., tuple[float, tuple[float,
                 named = {f"argument {place}": each for place, each in enumerate(arguments, 1)}
                 require_same_rows(named)
                 return cost(*map(_convert, named.values(), named))
-        layout = tuple(map(type, arguments))
-        replay, earlier = traces.get(layout, (None, []))
+        signature = tuple(map(type, arguments))
+        replay, earlier = traces.get(signature, (None, []))
         if not (replay and earlier and all(map(is_, earlier, _reads(function)))):
             reads = _reads(function) if _is_self_contained(function) else []
-            replay = _trace(function, layout, replay, may_be_random=not reads)
-            traces[layout] = replay, reads
+            replay = _trace(function, signature, replay, may_be_random=not reads)
+            traces[signature] = replay, reads
         for index in replay.unguarded_columns:
             require_finite(columns[index], f"data column {index + 1}")
         result = replay.means(parameters, columns or [np.zeros(1)])
@@ -108,13 +108,15 @@ def _is_constant(thing: object) -> bool:
     return thing is None or thing is np or isinstance(thing, (int, float, np.ufunc))
 
 
-def _trace(function: Function, layout: Layout, last: Replay | None, may_be_random: bool) -> Replay:
-    n_columns = layout.count(ndarray)
-    parameters = unknowns(len(layout) - n_columns)
+def _trace(
+    function: Function, signature: Signature, last: Replay | None, may_be_random: bool
+) -> Replay:
+    n_columns = signature.count(ndarray)
+    parameters = unknowns(len(signature) - n_columns)
 
     def on_row(row: list[Value]) -> list[Value]:
         numbers, columns = iter(parameters), iter(row)
-        return [function(*[next(columns if kind is ndarray else numbers) for kind in layout])]
+        return [function(*[next(columns if kind is ndarray else numbers) for kind in signature])]
 
     tape = trace(on_row, parameters, n_columns)
     if last and last.tape == tape:

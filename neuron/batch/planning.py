@@ -34,7 +34,7 @@ _LOG1P_IS_SLOW = all(
 
 
 @dataclass(eq=False, slots=True)
-class Step:
+class Call:
     """A call of `function`. With no function it is given: a parameter, a column, or all ones.
 
     For `matmul`, the inputs are the weights and then as many columns.
@@ -45,7 +45,7 @@ class Step:
     per_row: bool
 
 
-Ref = Step | float
+Ref = Call | float
 _Term = tuple[float, tuple[Ref, ...]]  # a sign, and one or two factors
 
 
@@ -53,12 +53,12 @@ class Mean(NamedTuple):
     """scale · mean(left · right)"""
 
     scale: Ref
-    left: Step
-    right: Step
+    left: Call
+    right: Call
 
 
 def is_per_row(ref: Ref) -> bool:
-    return isinstance(ref, Step) and ref.per_row
+    return isinstance(ref, Call) and ref.per_row
 
 
 @dataclass(frozen=True)
@@ -77,7 +77,7 @@ class OneByOne:
             raise FloatingPointError
 
 
-class _Spy(NDArrayOperatorsMixin):
+class _Placeholder(NDArrayOperatorsMixin):
     """Stands in for a column, to learn which NumPy functions an operation calls.
 
     Two operations can then share work, as sigmoid and softplus share an exp.
@@ -86,12 +86,14 @@ class _Spy(NDArrayOperatorsMixin):
     def __init__(self, plan: Plan, ref: Ref) -> None:
         self.plan, self.ref = plan, ref
 
-    def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: _Spy | float) -> _Spy:
-        refs = [each.ref if isinstance(each, _Spy) else float(each) for each in inputs]
-        return _Spy(self.plan, self.plan.call(ufunc, *refs))
+    def __array_ufunc__(
+        self, ufunc: np.ufunc, method: str, *inputs: _Placeholder | float
+    ) -> _Placeholder:
+        refs = [each.ref if isinstance(each, _Placeholder) else float(each) for each in inputs]
+        return _Placeholder(self.plan, self.plan.call(ufunc, *refs))
 
 
-def _log1p(x: Any) -> Any:  # noqa: ANN401 - a column, or a spy for one
+def _log1p(x: Any) -> Any:  # noqa: ANN401 - a column, or a placeholder for one
     rounded = 1 + x
     lost = x - (rounded - 1)  # in that rounding: for a tiny x, all of it
     return np.log(rounded) + lost / rounded
@@ -101,10 +103,10 @@ class Plan:
     """The steps that lead from the `parameters` and `columns` to the `outputs`."""
 
     def __init__(self, program: Program) -> None:
-        self.parameters = [Step(None, (), per_row=False) for _ in program.parameters]
-        self.columns = [Step(None, (), per_row=True) for _ in program.columns]
-        self.ones = Step(None, (), per_row=True)
-        self._steps: dict[tuple[Function | Ref, ...], Step] = {}  # in running order
+        self.parameters = [Call(None, (), per_row=False) for _ in program.parameters]
+        self.columns = [Call(None, (), per_row=True) for _ in program.columns]
+        self.ones = Call(None, (), per_row=True)
+        self._steps: dict[tuple[Function | Ref, ...], Call] = {}  # in running order
         # In a model large enough to have blocks, even a short sum gains by joining one.
         self._shortest_sum = 2 if len(self.parameters) > 2 * BLOCK else BLOCK
 
@@ -136,10 +138,10 @@ class Plan:
             lower = self.call(power, inputs[0], inputs[1] - 1)
             return self.call(multiply, lower, inputs[0])  # products are far quicker than pow
         if function is np.log1p and _LOG1P_IS_SLOW:
-            return _log1p(_Spy(self, inputs[0])).ref  # type: ignore[no-any-return]
+            return _log1p(_Placeholder(self, inputs[0])).ref  # type: ignore[no-any-return]
         key = function, *inputs
         if key not in self._steps:
-            self._steps[key] = Step(function, inputs, any(map(is_per_row, inputs)))
+            self._steps[key] = Call(function, inputs, any(map(is_per_row, inputs)))
         return self._steps[key]
 
     def _convert(self, node: Value, op: Op, inputs: list[Ref]) -> Ref:
@@ -148,8 +150,8 @@ class Plan:
             return total
         if op.array is None:
             return self.call(OneByOne(op), *inputs)
-        spy: _Spy = op.array(*[_Spy(self, each) for each in inputs], lib=np)
-        return spy.ref
+        placeholder: _Placeholder = op.array(*[_Placeholder(self, each) for each in inputs], lib=np)
+        return placeholder.ref
 
     def _terms(self, node: Value, inputs: list[Ref]) -> list[_Term]:
         """If `node` is a whole sum, the sign and the one or two factors of each term."""
@@ -160,7 +162,7 @@ class Plan:
         for sign, operand in self._sums.get(node, []):
             ref = self._ref(operand)
             is_only_here = isinstance(operand, Value) and self._uses[operand] == 1
-            if is_only_here and isinstance(ref, Step) and ref.function is multiply:
+            if is_only_here and isinstance(ref, Call) and ref.function is multiply:
                 terms.append((sign, ref.inputs))
             else:
                 terms.append((sign, (ref,)))
@@ -186,7 +188,7 @@ class Plan:
         # A penalty has a term for each parameter, which is the same in every row.
         counts: dict[Ref, float] = defaultdict(float)
         for sign, term in rest:
-            if isinstance(term, Step) and not term.per_row:
+            if isinstance(term, Call) and not term.per_row:
                 counts[term] += sign
         if len(counts) >= _LONG_SUM:
             parts.append((1.0, self.call(matmul, *counts.values(), *counts)))
@@ -204,19 +206,19 @@ class Plan:
     def as_mean(self, ref: Ref) -> Mean:
         """Take out of the mean what is the same in every row, and leave the last product undone."""
         scalings = []
-        while isinstance(ref, Step) and (inner := _scaled_column(ref)):
+        while isinstance(ref, Call) and (inner := _scaled_column(ref)):
             scalings.append(ref)
             ref = inner
-        if not (isinstance(ref, Step) and ref.per_row):
+        if not (isinstance(ref, Call) and ref.per_row):
             return Mean(ref, self.ones, self.ones)
         scale: Ref = 1.0
         for step in reversed(scalings):
             assert step.function is not None
             scale = self.call(step.function, *[scale if is_per_row(e) else e for e in step.inputs])
-        factors = [each for each in ref.inputs if isinstance(each, Step)]
+        factors = [each for each in ref.inputs if isinstance(each, Call)]
         return Mean(scale, *factors) if ref.function is multiply else Mean(scale, ref, self.ones)
 
-    def groups(self, wanted: Iterable[Ref]) -> list[list[Step]]:
+    def groups(self, wanted: Iterable[Ref]) -> list[list[Call]]:
         """The steps that `wanted` needs, in running order, with like steps together.
 
         Steps are alike if they do the same thing to inputs that are alike.
@@ -225,7 +227,7 @@ class Plan:
         for step in reversed(self._steps.values()):
             if step in needed:
                 needed.update(step.inputs)
-        groups: dict[tuple[object, ...], list[Step]] = {}
+        groups: dict[tuple[object, ...], list[Call]] = {}
         first_alike: dict[Ref, Ref] = {}
         for given in self.parameters, self.columns:
             first_alike.update((step, given[0]) for step in given)
@@ -244,9 +246,9 @@ class Plan:
         return list(groups.values())
 
 
-def _scaled_column(step: Step) -> Step | None:
+def _scaled_column(step: Call) -> Call | None:
     """The column of which `step` is a multiple, if it is one."""
-    columns = [each for each in step.inputs if isinstance(each, Step) and each.per_row]
+    columns = [each for each in step.inputs if isinstance(each, Call) and each.per_row]
     if len(columns) != 1:
         return None
     is_divided = step.function is divide and step.inputs[0] is columns[0]

@@ -160,7 +160,7 @@ class Replay:
     def in_halves(
         self, like: Kernel, parameters: Numbers, columns: Columns, rows: Array
     ) -> Iterator[tuple[Array, Numbers]]:
-        """Where NumPy meets trouble, halve the rows until one is left, and let the engine judge it.
+        """Where NumPy meets trouble, halve the rows until one is left, and run the engine on it.
 
         If the engine finds no fault, a 0 in that row may have cut the trouble off. The rows with
         the same zeros then get code of their own, in which the same paths are cut.
@@ -175,8 +175,8 @@ class Replay:
                 waiting += rows[len(rows) // 2 :], rows[: len(rows) // 2]
             else:
                 row = [column[0] for column in chunk][: self.sizes[1]]
-                judged = np.array(self._by_engine(kernel.slopes, parameters, row, rows[0]))
-                yield rows, judged / count if kernel.mean else judged[:, None]
+                result = np.array(self._by_engine(kernel.slopes, parameters, row, rows[0]))
+                yield rows, result / count if kernel.mean else result[:, None]
                 zeros = frozenset(index for index, number in enumerate(row) if number == 0)
                 # A user's operation may read something that changes, so none is run on a 0 once.
                 if zeros > self._zeros and waiting and all(op.array for op in self.operations):

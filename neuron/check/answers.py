@@ -40,7 +40,8 @@ def readings(given: Given) -> list[Given]:
         return [given.replace("x", "*", 1), given]
     if not isinstance(given, str) or not _NUMBER_WITH_COMMAS.fullmatch(given):
         return [given]
-    return [*[given.replace(",", "")] * bool(_THOUSANDS.fullmatch(given)), given.replace(",", ".")]
+    as_decimal = given.replace(",", ".")
+    return [given.replace(",", ""), as_decimal] if _THOUSANDS.fullmatch(given) else [as_decimal]
 
 
 def labels_of(graph: Graph) -> Meanings:
@@ -57,9 +58,8 @@ def node_named(graph: Graph, name: str) -> Value | None:
     name = plain_letters(name.strip())
     found = graph.derived(labels_of).get(name)
     if found is None:
-        found = {as_typed(e): meaning for e, meaning in graph.derived(names_of).items()}.get(
-            as_typed(name)
-        )
+        spellings = {as_typed(e): meaning for e, meaning in graph.derived(names_of).items()}
+        found = spellings.get(as_typed(name))
     return found if isinstance(found, Value) else None
 
 

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from numbers import Real
 
 from neuron.check.answers import Answer, Given, names_of, node_named, readings, without_heading
-from neuron.check.comparing import MOST_LISTED, compare, slope_of
-from neuron.check.formulas import counted_misses, needed_signs, trials
+from neuron.check.differences import MOST_LISTED, compare, slope_of
+from neuron.check.formulas import counted_misses, needed_signs, sample_points
 from neuron.check.numbers import TOLERANCE, Marker, rounds_to
 from neuron.check.passes import forward, has_kink
 from neuron.check.reasons import Question, why_a_formula_is_wrong, why_a_number_is_wrong
@@ -19,6 +19,7 @@ from neuron.engine.graph import Graph
 from neuron.formula.parser import Constant
 from neuron.text import number, printable
 
+_MOST_NAMES = 30  # in a message
 _NO_ANSWER = "(no answer)"  # None is an answer that was left empty
 GRADIENTS = ("computed", "stored")
 
@@ -51,8 +52,8 @@ def check(
 
     An answer is a number, or a formula: a Value, or text in the names that `draw` shows. A
     number may be off by the share `tolerance`, and a formula must hold at other numbers too. With
-    `gradients="stored"`, the `.grad` fields are
-    compared as they are, in place of the engine's own gradients. No `.grad` is changed.
+    `gradients="stored"`, the `.grad` fields are compared as they are, in place of the engine's own
+    gradients. No `.grad` is changed.
     """
     if gradients not in GRADIENTS:
         raise ValueError(f"gradients must be one of {', '.join(GRADIENTS)}, not {gradients!r}")
@@ -83,8 +84,8 @@ def mark_text(
     node = node_named(graph, name)
     if node is None:
         names = [e for e, meaning in graph.derived(names_of).items() if isinstance(meaning, Value)]
-        listed = ", ".join(names[: 3 * MOST_LISTED]) + ", …" * (len(names) > 3 * MOST_LISTED)
-        hint = " (e is 2.718… unless it has a number)" * (name == "e")
+        listed = ", ".join(names[:_MOST_NAMES]) + (", …" if names[_MOST_NAMES:] else "")
+        hint = " (e is 2.718… unless it has a number)" if name == "e" else ""
         raise ValueError(
             printable(f"the formula has no {name or 'such node'}: it has {listed}{hint}")
         )
@@ -150,7 +151,7 @@ def _mark_formula(
 ) -> Verdict:
     graph, node, slope, free, _ = question
     signs = {e: -1 if graph.numbers[e] < 0 and e not in {*free} else 1 for e in leaves}
-    tried = trials(graph, node, answer, signs, tolerance)
+    tried = sample_points(graph, node, answer, signs, tolerance)
     if not tried:
         return Verdict(False, "Wrong: it is undefined, or overflows, wherever it was tried.")
     if misses := counted_misses(graph, tried):

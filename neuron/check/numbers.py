@@ -9,7 +9,7 @@ import math
 from functools import partial
 from typing import NamedTuple
 
-from neuron.check.passes import Pass, backward, forward, shaken
+from neuron.check.passes import Pass, backward, forward, perturbed
 from neuron.check.slips import Slip, slips
 from neuron.engine import Value
 from neuron.engine.graph import Graph
@@ -60,7 +60,7 @@ class Marker:
     def __init__(self, graph: Graph) -> None:
         rounded = partial(significant, digits=FEW_DIGITS)
         self._graph, leaves = graph, {leaf: graph.numbers[leaf] for leaf in graph.leaves}
-        self._exact, self._shaken = backward(graph, graph.numbers), shaken(graph, leaves)
+        self._exact, self._perturbed = backward(graph, graph.numbers), perturbed(graph, leaves)
         self._by_hand = []
         if graph.size <= _MOST_BY_HAND:
             self._by_hand = [
@@ -78,7 +78,7 @@ class Marker:
             worked = [each.gradients[node] for each in self._by_hand]
             results += filter(_around(truth, _MOST_LOST).has, worked)
         # A gradient that is only rounding noise may be 0, and one on a kink anything between.
-        noisy = [truth, *filter(math.isfinite, (each.gradients[node] for each in self._shaken))]
+        noisy = [truth, *filter(math.isfinite, (each.gradients[node] for each in self._perturbed))]
         right = [
             *(_around(each, tolerance) for each in results),
             Span(rounds_to(min(noisy)).low, rounds_to(max(noisy)).high),

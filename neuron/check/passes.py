@@ -15,7 +15,7 @@ from neuron.engine.reals import Probability, as_float
 Numbers = dict[Value, float]
 Rounding = Callable[[float], float]
 
-_SHAKE, _UNDERFLOW = 1e-13, 1e-320  # as a share of a number, and beside 0
+_PERTURBATION, _UNDERFLOW = 1e-13, 1e-320  # as a share of a number, and beside 0
 _FROM_THE_RESULT: dict[Op, Rounding] = {sigmoid: lambda a: a * (1 - a), tanh: lambda a: 1 - a * a}
 
 
@@ -82,25 +82,25 @@ def backward(
     return Pass(numbers, arrows, gradients)
 
 
-def shaken(graph: Graph, point: Numbers, more: Sequence[Value] = ()) -> list[Pass]:
+def perturbed(graph: Graph, point: Numbers, more: Sequence[Value] = ()) -> list[Pass]:
     """Passes with every number off by more than its rounding error, to see what that decides.
 
     `more` nodes, which stand on top of the graph, are worked out too.
     """
     passes = []
     for seed, way in (0, 1), (0, -1), (1, 1), (1, -1):
-        shake = _shaker(random.Random(seed), way)
-        leaves = {leaf: shake(number) for leaf, number in point.items()}
-        passes.append(backward(graph, forward([*graph.nodes, *more], leaves, shake), shake))
+        perturb = _perturbation(random.Random(seed), way)
+        leaves = {leaf: perturb(number) for leaf, number in point.items()}
+        passes.append(backward(graph, forward([*graph.nodes, *more], leaves, perturb), perturb))
     return passes
 
 
-def _shaker(source: random.Random, way: int) -> Rounding:
-    def shake(number: float) -> float:
-        moved = number + way * source.uniform(-1, 1) * (_SHAKE * abs(number) + _UNDERFLOW)
+def _perturbation(source: random.Random, way: int) -> Rounding:
+    def perturb(number: float) -> float:
+        moved = number + way * source.uniform(-1, 1) * (_PERTURBATION * abs(number) + _UNDERFLOW)
         if type(number) is Probability:  # whose logarithm stays exact
             moved = Probability(moved)
             moved.source, moved.is_logit = number.source, number.is_logit
         return moved
 
-    return shake
+    return perturb

@@ -7,8 +7,8 @@ from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from neuron.check.answers import names_of
-from neuron.check.comparing import MOST_LISTED
-from neuron.check.formulas import Trial
+from neuron.check.differences import MOST_LISTED
+from neuron.check.formulas import SamplePoint
 from neuron.check.numbers import TOLERANCE
 from neuron.check.passes import has_kink
 from neuron.check.slips import Slip, slips
@@ -53,7 +53,10 @@ def why_a_number_is_wrong(
 
 
 def why_a_formula_is_wrong(
-    question: Question, tried: Sequence[Trial], misses: Sequence[Trial], leaves: Sequence[Value]
+    question: Question,
+    tried: Sequence[SamplePoint],
+    misses: Sequence[SamplePoint],
+    leaves: Sequence[Value],
 ) -> tuple[str, str | None]:
     miss, some = misses[0], [e for e in misses if e.truth][:_POINTS_FOR_A_SLIP] or misses[:1]
     covered = {trial.sides for trial in tried if trial.is_right}
@@ -73,7 +76,7 @@ def why_a_formula_is_wrong(
     return _reason(question, fitting, "it is none of the usual slips", facts)
 
 
-def _only_zeros_agree(tried: Sequence[Trial]) -> bool:
+def _only_zeros_agree(tried: Sequence[SamplePoint]) -> bool:
     """Then it has the kink, and a slip on its other side. But a plain 0 is the flat side alone."""
     return any(trial.answer for trial in tried) and not any(e.truth for e in tried if e.is_right)
 

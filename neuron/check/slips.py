@@ -75,13 +75,13 @@ def _lost_shares(graph: Graph, leaf: Value, state: Pass) -> dict[Slip, float]:
             below[node] = below.get(node, 0.0) + local * below[source]
             share = above * local * below[source]
             places: list[object] = [(graph.shapes[node], position)]
-            places += [(index, position, "once")] * (len(graph.inner) <= _MOST_SINGLE_PLACES)
+            if len(graph.inner) <= _MOST_SINGLE_PLACES:
+                places.append((index, position, "once"))
             # The last step's derivative is no inner one if it is the only one, or a plain factor.
             is_outer = node is graph.root and (source is leaf or bool(_divisors(node)))
             for where in places:
-                lost[Slip("inner", _INNER, where)] += (share - above * below[source]) * (
-                    not is_outer
-                )
+                if not is_outer:
+                    lost[Slip("inner", _INNER, where)] += share - above * below[source]
                 lost[Slip("inner", _INNER, (where, "all below"))] += share - above * local
                 if graph.uses[source] > 1:
                     name = source.label or "a part of the formula"

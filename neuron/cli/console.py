@@ -7,9 +7,10 @@ import sys
 import unicodedata
 from typing import TextIO
 
-from neuron.files import is_stdout
+from neuron.files import descriptor_of
 from neuron.text import printable
 
+_STDOUT = 1
 # What to print on a console that lacks a sign.
 _PLAIN_SIGNS = {
     "−": "-",
@@ -34,7 +35,7 @@ def note(*lines: str) -> None:
 
 
 def say_written(path: str, more: str = "") -> None:
-    if not is_stdout(path):  # or this line would become part of the file
+    if descriptor_of(path) != _STDOUT:  # or this line would become part of the file
         print(f"Wrote {path}{more}")
 
 

@@ -1,5 +1,6 @@
 """Run the `neuron` command, with one clear message for each kind of bad input."""
 
+import errno
 import os
 import sys
 import warnings
@@ -22,11 +23,11 @@ def main(argv: list[str] | None = None) -> int:
     command = getattr(module, options.command)
     try:
         return _run(command, options)
-    except BrokenPipeError:  # the reader, such as `head`, has seen enough
-        # Python flushes stdout as it exits, and would meet the same error there.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return SUCCESS
     except (ValueError, OSError) as error:
+        if _is_a_closed_pipe(error):  # the reader, such as `head`, has seen enough
+            # Python flushes stdout as it exits, and would meet the same error there.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            return SUCCESS
         print(f"neuron {options.command}: {_describe(error)}", file=sys.stderr)
         return BAD_INPUT
     except KeyboardInterrupt:
@@ -45,6 +46,12 @@ def _run(command: Callable[[Namespace], int | None], options: Namespace) -> int:
 def _show_warning(message: Warning | str, *_args: object, **_kwargs: object) -> None:
     """The message alone, without the file and line that Python would add."""
     print(f"warning: {message}", file=sys.stderr)
+
+
+def _is_a_closed_pipe(error: Exception) -> bool:
+    """Windows reports one as an invalid argument, with no file's name."""
+    is_invalid = isinstance(error, OSError) and error.errno == errno.EINVAL and not error.filename
+    return is_invalid or isinstance(error, BrokenPipeError)
 
 
 def _describe(error: Exception) -> str:

@@ -9,7 +9,7 @@ import numpy as np
 
 import neuron
 from neuron.cli.console import note
-from neuron.cli.reading import reading
+from neuron.cli.selection import reading
 from neuron.nn.module import Module
 from neuron.table.column import Kind
 from neuron.table.table import Table

@@ -1,18 +1,38 @@
-"""The numbers that `neuron fit` learns from: its columns coded, in the rows that have them all."""
+"""From a data file to the numbers that a model takes: its columns coded, in the complete rows."""
 
 from argparse import Namespace
-from dataclasses import dataclass
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, fields
 
 import numpy as np
 
 from neuron.cli.columns import choose_columns
+from neuron.cli.console import note
 from neuron.table.column import Kind
-from neuron.table.table import MOST_CATEGORIES, NO_LABEL, Labels, Table, listed
+from neuron.table.source import ReadOptions
+from neuron.table.table import MOST_CATEGORIES, NO_LABEL, Labels, Table
+from neuron.table.totals import remove_totals
+from neuron.text import listed
 
 ROWS_TO_SUGGEST_LOGISTIC = 10  # fewer targets may all be 0 or 1 by chance
 _ROWS_TO_STAND_OUT, _NEARLY_ALL = 6, 0.9
 _FEW_ROWS, _NEARLY_ALL_OF_FEW = 8, 0.98  # among so few, one often stands out by chance
 _MOST_NAMED = 5  # columns
+
+
+@contextmanager
+def reading(options: Namespace) -> Iterator[Table]:
+    """The table. Its notes are printed at the end of the block, also before an error."""
+    table = Table(
+        options.file, ReadOptions(**{f.name: getattr(options, f.name) for f in fields(ReadOptions)})
+    )
+    try:
+        # A total that slips through spoils a whole fit, but only its own prediction.
+        remove_totals(table, may_ask=options.command == "fit")
+        yield table
+    finally:
+        note(*dict.fromkeys(table.notes))
 
 
 @dataclass

@@ -1,1 +1,1 @@
-"""Pictures of graphs and models, laid out by Graphviz."""
+"""Pictures of graphs and models, placed here and rendered by Graphviz."""

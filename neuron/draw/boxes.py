@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from neuron.draw.captions import gradient_key, is_taken_for_granted, value_key
+from neuron.draw.captions import box_key, gradient_key, is_taken_for_granted
 from neuron.draw.layout.columns import Part
 from neuron.draw.measure import box, height_of, width_of, wrapped
 from neuron.draw.options import Options
-from neuron.draw.picture import Ink, Line, Look, Picture
+from neuron.draw.picture import Ink, Line, Picture, Role
 from neuron.draw.scene import Scene, Style
 from neuron.explain.outline import Box, Link, Outline
 
@@ -41,8 +41,8 @@ def box_picture(
     for each in outline.boxes:
         if each not in scene.copied:
             links = [link for link in each.links if link.source in scene.copied]
-            beside = [box(f"{link.id} start", _share(link, scene), Look.INPUT) for link in links]
-            scene.add(each, box(each.id, texts[each.id], scene.look(each)), beside)
+            beside = [box(f"{link.id} start", _share(link, scene), Role.INPUT) for link in links]
+            scene.add(each, box(each.id, texts[each.id], scene.role(each)), beside)
     labelled = [edge for edge in picture.edges if edge.id in texts]
     labels = {e.id: Part(width_of(texts[e.id]), height_of(texts[e.id])) for e in labelled}
     layout = scene.lay_out(labels)
@@ -87,7 +87,7 @@ def _lines(of: Box, scene: Scene, style: Style) -> list[Line]:
     most = _MOST_NAMED_LINES if scene.outline.detail == "named" else _MOST_TITLE_LINES
     width = _TERSE_TITLE_WIDTH if style.is_terse else _TITLE_WIDTH
     title = wrapped(of.title(scene.notation), width, most=most)
-    lines = [*map(Line, title), Line(scene.number(of.value), Ink.VALUE, value_key(of), "?")]
+    lines = [*map(Line, title), Line(scene.number(of.value), Ink.VALUE, box_key(of), "?")]
     name = scene.slope(of)
     if name and (scene.options.is_stored or not is_taken_for_granted(of, scene.outline)):
         start = "" if style.is_terse else f"{name if len(name) <= _LONGEST_NAME else 'gradient'} = "

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from neuron.draw.captions import gradient_key, value_key
+from neuron.draw.captions import box_key, gradient_key
 from neuron.draw.layout.columns import Part
 from neuron.draw.measure import box, text, width_of, wrapped
 from neuron.draw.options import Options
-from neuron.draw.picture import Edge, Ink, Line, Look, Node, Picture
+from neuron.draw.picture import Edge, Ink, Line, Node, Picture, Role
 from neuron.draw.scene import Scene, Style
 from neuron.engine.core import Value, add, div, mul, power, sub
 from neuron.explain.outline import Box, Outline
@@ -32,13 +32,13 @@ def circuit_picture(outline: Outline, options: Options, style: Style) -> Picture
         is_used = each.node.label or options.has_captions or each in in_formulas
         is_unseen = each.formula is not None and words and each is not output
         name = [text(f"name of {each.id}", [Line(each.name, Ink.MUTED)])]
-        look = Look.STEP if each.node.op else scene.look(each)
-        gate = _gate(each.id, words or each.title(scene.notation), look)
+        role = Role.STEP if each.node.op else scene.role(each)
+        gate = _gate(each.id, words or each.title(scene.notation), role)
         wire = width_of(numbers[each.id]) + _BESIDE_NUMBERS
         scene.add(each, gate, name if is_used and is_unseen else [], wire)
         if words and each.node.op not in (add, mul):
             scene.ordered.add(each.id)
-    result = picture.add(_gate(_RESULT, output.name, Look.RESULT))
+    result = picture.add(_gate(_RESULT, output.name, Role.RESULT))
     scene.parts[_RESULT] = Part(result.width, result.height)
     picture.edges.append(Edge(f"to {_RESULT}", output.id, _RESULT))
 
@@ -67,10 +67,8 @@ def _gate_text(of: Box, scene: Scene) -> str:
     if operands == [*map(id, inputs)]:
         if op in _SIGNS:
             return _SIGNS[op]
-        if (
-            op.template(len(inputs))
-            == f"{op.name}({', '.join(f'{{{n}}}' for n in range(len(inputs)))})"
-        ):
+        places = ", ".join(f"{{{position}}}" for position in range(len(inputs)))
+        if op.template(len(inputs)) == f"{op.name}({places})":
             return op.name
     if len(inputs) != 1 or of.lane != of.links[0].source.lane:
         return ""
@@ -87,8 +85,8 @@ def _gate_text(of: Box, scene: Scene) -> str:
     return words.replace(f"({_THE_INPUT})", _THE_INPUT).replace(_THE_INPUT, "(\xa0)")
 
 
-def _gate(id: str, words: str, look: Look) -> Node:
-    gate = box(id, [*map(Line, wrapped(words, _WIDEST_GATE, most=_MOST_LINES))], look)
+def _gate(id: str, words: str, role: Role) -> Node:
+    gate = box(id, [*map(Line, wrapped(words, _WIDEST_GATE, most=_MOST_LINES))], role)
     gate.is_round, gate.height = True, max(gate.height, _GATE)
     if width_of(gate.lines) <= _GATE:
         gate.width = gate.height = max(_GATE, width_of(gate.lines) + _AROUND_A_NAME)
@@ -97,6 +95,6 @@ def _gate(id: str, words: str, look: Look) -> Node:
 
 def _numbers(of: Box, scene: Scene) -> list[Line]:
     blank = "?" if scene.options.blanks else ""
-    value = Line(scene.number(of.value), Ink.VALUE, value_key(of), blank)
+    value = Line(scene.number(of.value), Ink.VALUE, box_key(of), blank)
     gradient = Line(scene.gradient(of), Ink.GRADIENT, gradient_key(of.name), blank)
     return [value, gradient if scene.slope(of) else Line("")]

@@ -7,7 +7,7 @@ from neuron.draw.graphs import graph_picture
 from neuron.draw.markup import diagram_of
 from neuron.draw.models.network import network_pictures
 from neuron.draw.models.neuron import neuron_pictures
-from neuron.draw.models.run import Run
+from neuron.draw.models.run import ModelRun
 from neuron.draw.options import Options
 from neuron.draw.picture import Ink, Line, Picture
 from neuron.draw.render import FORMATS, Diagram
@@ -70,7 +70,7 @@ def picture_of(
         (row,) = features_of(thing, [x]).tolist()
         root = _only(outputs_of(thing, row)) if y is None else thing.cost([x], [y], loss)
         return graph_picture(NamedGraph(Graph(root)), options)
-    run = Run(thing, x, y, loss, options)
+    run = ModelRun(thing, x, y, loss, options)
     if options.detail != "auto":
         return graph_picture(
             run.named(_only(run.outputs) if run.cost is None else run.cost), options

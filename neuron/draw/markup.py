@@ -6,7 +6,7 @@ import html
 import textwrap
 
 from neuron.draw.measure import LINE_HEIGHT
-from neuron.draw.picture import FONT_SIZE, Edge, Ink, Line, Look, Node, Point, short_of_its_end
+from neuron.draw.picture import FONT_SIZE, Edge, Ink, Line, Node, Point, Role, short_of_its_end
 from neuron.draw.render import Diagram
 from neuron.draw.sheet import View
 from neuron.text import printable
@@ -18,10 +18,10 @@ _LONGEST_LINE = 8000  # Graphviz reads at most 16,384 letters in one go
 
 
 def diagram_of(view: View) -> Diagram:
-    return _Writer(view).diagram
+    return _DotWriter(view).diagram
 
 
-class _Writer:
+class _DotWriter:
     def __init__(self, view: View) -> None:
         self._view, self._theme = view, view.theme
         paper = "transparent" if view.is_transparent else self._theme.paper
@@ -35,7 +35,7 @@ class _Writer:
         )
         self.diagram.shown = view
         width, height = view.size
-        sheet = Node("sheet", [], Look.TEXT, width, height, width / 2, height / 2)
+        sheet = Node("sheet", [], Role.TEXT, width, height, width / 2, height / 2)
         self.diagram.node("sheet", "", style="invis", **self._place(sheet))
         for node in view.nodes:
             self._add_node(node)
@@ -55,39 +55,39 @@ class _Writer:
         }
 
     def _add_node(self, node: Node) -> None:
-        look = {"id": node.id, "fontsize": f"{node.font_size:g}"} | self._place(node)
-        if node.look is Look.TEXT:
-            look["shape"] = "none"
+        attributes = {"id": node.id, "fontsize": f"{node.font_size:g}"} | self._place(node)
+        if node.role is Role.TEXT:
+            attributes["shape"] = "none"
         else:
-            look |= self._box(node)
-        self.diagram.node(node.id, self._label(node.lines, node.font_size), **look)
+            attributes |= self._box(node)
+        self.diagram.node(node.id, self._label(node.lines, node.font_size), **attributes)
         self.diagram.centres[node.id] = node.x
 
     def _box(self, node: Node) -> dict[str, str]:
         fill, border, thickness = self._view.paint(node)
-        look = {"fillcolor": fill, "color": border, "penwidth": str(thickness)}
+        attributes = {"fillcolor": fill, "color": border, "penwidth": str(thickness)}
         if node.is_circle:
-            return look | {"shape": "ellipse", "style": "filled"}
-        dashes = ",dashed" if node.look is Look.FAINT else ""
-        return look | {"style": f"rounded,filled{dashes}"}
+            return attributes | {"shape": "ellipse", "style": "filled"}
+        dashes = ",dashed" if node.role is Role.FAINT else ""
+        return attributes | {"style": f"rounded,filled{dashes}"}
 
     def _add_edge(self, edge: Edge) -> None:
         colour, thickness = self._view.stroke(edge)
-        look = {"id": edge.id, "color": colour, "penwidth": f"{thickness:.2f}"}
+        attributes = {"id": edge.id, "color": colour, "penwidth": f"{thickness:.2f}"}
         if edge.is_dashed:
-            look["style"] = "dashed"
+            attributes["style"] = "dashed"
         points = [*map(self._point, edge.path)]
         if edge.has_arrow:
             points = [f"e,{points[-1]}", *map(self._point, short_of_its_end(edge.path))]
         else:
-            look["arrowhead"] = "none"
-        look["pos"] = " \\\n".join(textwrap.wrap(" ".join(points), _LONGEST_LINE))
+            attributes["arrowhead"] = "none"
+        attributes["pos"] = " \\\n".join(textwrap.wrap(" ".join(points), _LONGEST_LINE))
         if edge.lines:
             label = self._label(edge.lines, edge.font_size, edge.is_on_a_patch)
-            look |= {"label": label, "lp": self._point(edge.lines_at)}
-            look["fontsize"] = f"{edge.font_size:g}"
+            attributes |= {"label": label, "lp": self._point(edge.lines_at)}
+            attributes["fontsize"] = f"{edge.font_size:g}"
             self.diagram.centres[edge.id] = edge.lines_at[0]
-        self.diagram.edge(edge.tail, edge.head, **look)
+        self.diagram.edge(edge.tail, edge.head, **attributes)
 
     def _label(self, lines: list[Line], font_size: float, is_on_a_patch: bool = False) -> str:
         """Graphviz's HTML-like labels let each line have its own colour."""

@@ -9,7 +9,7 @@ from functools import cache
 from importlib.resources import files
 from itertools import repeat
 
-from neuron.draw.picture import FONT_SIZE, Ink, Line, Look, Node, Picture, Point
+from neuron.draw.picture import FONT_SIZE, Ink, Line, Node, Picture, Point, Role
 from neuron.text import printable
 
 LINE_HEIGHT = 1.25  # times the font's size
@@ -81,18 +81,17 @@ def wrapped(whole: str, width: float, font_size: float = FONT_SIZE, most: int = 
 
 def _badness(before: str, word: str) -> int:
     """A formula breaks best after a comma, then before an =, and then before another sign."""
-    return (
-        0 if before.endswith(",") else {"=": 1, "+": 2, "−": 2, "/": 3, "×": 3, "·": 3}.get(word, 4)
-    )
+    signs = {"=": 1, "+": 2, "−": 2, "/": 3, "×": 3, "·": 3}
+    return 0 if before.endswith(",") else signs.get(word, 4)
 
 
-def box(id: str, lines: list[Line], look: Look) -> Node:
-    return Node(id, lines, look, width_of(lines) + _PADDING[0], height_of(lines) + _PADDING[1])
+def box(id: str, lines: list[Line], role: Role) -> Node:
+    return Node(id, lines, role, width_of(lines) + _PADDING[0], height_of(lines) + _PADDING[1])
 
 
 def text(id: str, lines: list[Line], font_size: float = FONT_SIZE) -> Node:
     width, height = width_of(lines, font_size), height_of(lines, font_size)
-    return Node(id, lines, Look.TEXT, width, height, font_size=font_size)
+    return Node(id, lines, Role.TEXT, width, height, font_size=font_size)
 
 
 def corners_of(picture: Picture) -> tuple[Point, Point]:

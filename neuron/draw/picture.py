@@ -13,7 +13,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from neuron.explain.outline import Outline
-from neuron.explain.steps import Step as Working
+from neuron.explain.steps import Step
 
 FONT_SIZE = 16
 ARROW_LENGTH, CORNER = 8.0, 12.0
@@ -29,7 +29,7 @@ class Ink(Enum):
     GRADIENT = auto()
 
 
-class Look(Enum):
+class Role(Enum):
     INPUT = auto()
     STEP = auto()
     RESULT = auto()
@@ -61,7 +61,7 @@ class Node:
 
     id: str
     lines: list[Line]
-    look: Look
+    role: Role
     width: float
     height: float
     x: float = 0.0
@@ -75,7 +75,7 @@ class Node:
 
     @property
     def thickness(self) -> float:
-        return _MARKED if self.look in (Look.INPUT, Look.RESULT) else _THIN
+        return _MARKED if self.role in (Role.INPUT, Role.RESULT) else _THIN
 
 
 @dataclass
@@ -99,7 +99,7 @@ class Edge:
         return self.stroke in (Stroke.BACKWARD, Stroke.FAINT)
 
 
-class Step(NamedTuple):
+class SlideStep(NamedTuple):
     """One slide. It shows the lines whose keys it or an earlier step `reveals`."""
 
     caption: str
@@ -107,20 +107,20 @@ class Step(NamedTuple):
     reveals: set[str]
     lit: set[str]  # the ids of the nodes and edges that it is about
     is_backward: bool = False
-    working: Working | None = None  # in a graph's picture, the line of the chain rule behind it
+    working: Step | None = None  # in a graph's picture, the line of the chain rule behind it
 
 
 @dataclass
 class Picture:
     nodes: list[Node] = field(default_factory=list)
     edges: list[Edge] = field(default_factory=list)
-    write_steps: Callable[[], list[Step]] = list
+    write_steps: Callable[[], list[SlideStep]] = list
     notes: list[Line] = field(default_factory=list)  # whole lines, which go above it
     legend: list[Line] = field(default_factory=list)  # keys, which go side by side below it
     outline: Outline | None = None  # what it shows, unless that is a model
 
     @cached_property
-    def steps(self) -> list[Step]:
+    def steps(self) -> list[SlideStep]:
         """The inputs, then forward, then backward. Most pictures are never asked for them."""
         return self.write_steps()
 

@@ -94,7 +94,7 @@ class Diagram(graphviz.Digraph):  # type: ignore[misc]
 def pipe_all(diagrams: Sequence[Diagram], format: str, dpi: float | None = None) -> list[bytes]:
     """Their pictures, from one run of Graphviz. `dpi` is for those that set none themselves."""
     if format == "pptx":
-        from neuron.draw.deck import as_pptx  # slow to import
+        from neuron.draw.powerpoint import as_pptx  # slow to import
 
         return [as_pptx([each.shown]) for each in diagrams if each.shown]
     sources = [_source_for(format, diagram, dpi) for diagram in diagrams]

@@ -11,7 +11,7 @@ from neuron.draw.layout.columns import Part
 from neuron.draw.layout.routes import Layout
 from neuron.draw.measure import box, text, wrapped
 from neuron.draw.options import Options
-from neuron.draw.picture import Edge, Ink, Line, Look, Node, Picture, Step, Stroke, straight
+from neuron.draw.picture import Edge, Ink, Line, Node, Picture, Role, SlideStep, Stroke, straight
 from neuron.engine.reals import as_float
 from neuron.explain.outline import Box, Outline
 from neuron.explain.rows import SHARED
@@ -52,7 +52,7 @@ class Scene:
         self.copied: Collection[Box] = ()
         self._attached: list[tuple[Node, Node, float]] = []  # and how far its arrow bends inward
 
-    def _steps(self) -> list[Step]:
+    def _steps(self) -> list[SlideStep]:
         stored = [
             e for e in reversed(self.outline.boxes) if self.options.is_stored and self.slope(e)
         ]
@@ -69,33 +69,31 @@ class Scene:
     def slope(self, box: Box) -> str:
         """What the gradient of a box is called, or "" if it shows none."""
         if self.options.is_stored:  # which may well not be the derivative
-            return f"{box.name}.grad" * self.outline.on_a_path[box.node]
+            return f"{box.name}.grad" if self.outline.on_a_path[box.node] else ""
         name = self.notation.partial(self.outline.output.name, box.name).text
         return "" if box.gradient is None else name
 
-    def look(self, box: Box) -> Look:
+    def role(self, box: Box) -> Role:
         if box.node.op is None:
-            return Look.INPUT if self.outline.on_a_path[box.node] else Look.STEP
-        return Look.RESULT if box is self.outline.output else Look.STEP
+            return Role.INPUT if self.outline.on_a_path[box.node] else Role.STEP
+        return Role.RESULT if box is self.outline.output else Role.STEP
 
     def add(self, of: Box, node: Node, beside: Sequence[Node] = (), wire: float = 0.0) -> None:
         """With its arrows, the nodes `beside` it, and below it the data that it reads."""
-        pairs = self._listed(of.data) * self.style.has_data
+        pairs = self._listed(of.data) if self.style.has_data else ""
         most = 0 if self.options.blanks else _MOST_DATA_LINES  # a worksheet needs it all
         lines = wrapped(pairs, max(node.width, _NARROWEST_DATA), most=most)
         data = [text(f"data of {node.id}", [Line(each, Ink.MUTED) for each in lines])]
         half = len(beside) if len(beside) <= self.style.most_above else math.ceil(len(beside) / 2)
-        rows = (-1, beside[:half]), (1, beside[half:]), (1, data * bool(pairs))
+        rows = (-1, beside[:half]), (1, beside[half:]), (1, data if pairs else [])
         reach = {-1: node.height / 2, 1: node.height / 2}
         for side, row in rows:  # each place is from the middle of the node, for now
             left, start = -_width_of(row) / 2, reach[side]
             for each in row:
-                gap = _ARROW if each.look is Look.INPUT else _TEXT_GAP
+                gap = _ARROW if each.role is Role.INPUT else _TEXT_GAP
                 each.x, each.y = left + each.width / 2, side * (start + gap + each.height / 2)
-                left, reach[side] = (
-                    left + each.width + _BESIDE,
-                    max(reach[side], start + gap + each.height),
-                )
+                left += each.width + _BESIDE
+                reach[side] = max(reach[side], start + gap + each.height)
                 self._attached.append((node, each, min(node.width / _width_of(row), 1)))
         width = max(node.width, *(_width_of(row) for _, row in rows))
         self.parts[node.id] = Part(width, reach[-1] + reach[1], wire, (reach[1] - reach[-1]) / 2)
@@ -117,14 +115,10 @@ class Scene:
             side = math.copysign(0.5, other.y)
             end = node.x + other.x * squeeze, node.y + side * node.height
             self.picture.add(other, node.x + other.x, node.y + other.y)
-            if other.look is Look.INPUT:
-                start, id = (
-                    (other.x, other.y - side * other.height),
-                    other.id.removesuffix(" start"),
-                )
-                self.picture.edges.append(
-                    Edge(id, other.id, node.id, [start, *straight(start, end)])
-                )
+            if other.role is Role.INPUT:
+                start = other.x, other.y - side * other.height
+                id, path = other.id.removesuffix(" start"), [start, *straight(start, end)]
+                self.picture.edges.append(Edge(id, other.id, node.id, path))
         self.picture.notes = self._notes()
         return layout
 
@@ -132,7 +126,7 @@ class Scene:
         """One faint box stands between the far inputs and the steps that are shown."""
         boxes = [each for each in self.outline.boxes if each not in self.copied]
         words = f"{self.outline.left_out:,} more", "operations"
-        rest = self.picture.add(box(_REST, [Line(each, Ink.MUTED) for each in words], Look.FAINT))
+        rest = self.picture.add(box(_REST, [Line(each, Ink.MUTED) for each in words], Role.FAINT))
         leaves = [each for each in boxes if each.node.op is None]
         used = {edge.tail for edge in self.picture.edges}
         ends = [
@@ -163,7 +157,7 @@ class Scene:
         top = min(y - part.height / 2 for _, y, part in spots) - _PANEL_MARGIN
         bottom = max(y + part.height / 2 for _, y, part in spots) + _PANEL_MARGIN
         size, middle = (right - left, bottom - top), ((left + right) / 2, (top + bottom) / 2)
-        return Node(f"panel of {nodes[0].id}", [], Look.PANEL, *size, *middle)
+        return Node(f"panel of {nodes[0].id}", [], Role.PANEL, *size, *middle)
 
     def _notes(self) -> list[Line]:
         outline = self.outline
@@ -175,9 +169,8 @@ class Scene:
         notes = [self._sum_of_paths(leaf) for leaf in summed if leaf.gradient is not None]
         if outline.rows and outline.detail == "folded":
             shown = f"shown on grey: row {outline.named.example + 1}"
-            shown += ", but a weight's gradient is that of all rows" * (
-                outline.backward and not summed
-            )
+            if outline.backward and not summed:
+                shown += ", but a weight's gradient is that of all rows"
             notes += Line(f"× {outline.rows.size:,} rows like this one"), Line(shown, Ink.MUTED)
         if not self.style.has_data and (data := outline.data):
             notes.append(Line(f"Data: {self._listed(data)}", Ink.MUTED))

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from neuron.draw.measure import corners_of, height_of, text, width_of, wrapped
 from neuron.draw.options import Options
-from neuron.draw.picture import FONT_SIZE, Edge, Ink, Line, Look, Node, Picture, Point, Stroke
+from neuron.draw.picture import FONT_SIZE, Edge, Ink, Line, Node, Picture, Point, Role, Stroke
 from neuron.draw.themes import THEMES, Theme
 
 SLIDE = 1920, 1080  # pixels
@@ -39,10 +39,10 @@ class View(NamedTuple):
 
     def paint(self, node: Node) -> tuple[str, str, float]:
         """Its fill, and the colour and thickness of its border."""
-        fill, border = self.theme.boxes[node.look]
+        fill, border = self.theme.boxes[node.role]
         if node.id not in self.lit:
             return fill, border, node.thickness
-        if node.look is not Look.INPUT:
+        if node.role is not Role.INPUT:
             fill = self.theme.lit_backward if self.is_backward else self.theme.lit_forward
         return fill, self._accent, _LIT
 
@@ -127,7 +127,7 @@ class Sheet:
             for key in row:
                 width, id = width_of([key]), f"key{len(self._extras)}"
                 y = edge + _GAP + height / 2
-                self._extras.append(Node(id, [key], Look.TEXT, width, height, x + width / 2, y))
+                self._extras.append(Node(id, [key], Role.TEXT, width, height, x + width / 2, y))
                 x += width + _BETWEEN_KEYS
             edge += height
 
@@ -190,7 +190,7 @@ def first_readable(pictures: Iterable[Picture], options: Options) -> Picture:
 
 
 def _is_in_front(node: Node) -> bool:
-    return node.look is not Look.PANEL
+    return node.role is not Role.PANEL
 
 
 def _row_width(keys: list[Line]) -> float:

@@ -3,13 +3,13 @@
 from typing import NamedTuple
 
 from neuron import style
-from neuron.draw.picture import Ink, Look, Stroke
+from neuron.draw.picture import Ink, Role, Stroke
 
 
 class Theme(NamedTuple):
     paper: str
     inks: dict[Ink, str]
-    boxes: dict[Look, tuple[str, str]]  # the fill and the border
+    boxes: dict[Role, tuple[str, str]]  # the fill and the border
     strokes: dict[Stroke, str]
     lit_forward: str  # the fill of the box that a step is about
     lit_backward: str
@@ -30,11 +30,11 @@ def _theme(
         paper,
         {Ink.PLAIN: plain, Ink.MUTED: muted, Ink.VALUE: value, Ink.GRADIENT: gradient},
         {
-            Look.INPUT: inputs,
-            Look.STEP: (paper, line),
-            Look.RESULT: (result, value),
-            Look.FAINT: (paper, line),
-            Look.PANEL: (panel, panel),
+            Role.INPUT: inputs,
+            Role.STEP: (paper, line),
+            Role.RESULT: (result, value),
+            Role.FAINT: (paper, line),
+            Role.PANEL: (panel, panel),
         },
         {
             Stroke.FORWARD: line,

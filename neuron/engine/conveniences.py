@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 from neuron.engine.reals import as_float
 from neuron.engine.records import OPS, Function, Operand, Operands, Record
 
-Node = TypeVar("Node")
+AnyValue = TypeVar("AnyValue")
 
 SERIALS = count()
 LAST_EDIT = [0]  # the serial at which some `.data` was last set
@@ -21,15 +21,15 @@ ONE_WRITER = Lock()
 GUARD: ContextVar[Function | None] = ContextVar("guard", default=None)
 
 
-def _method(name: str) -> Callable[[Node], Node]:
-    def method(self: Node) -> Node:
+def _method(name: str) -> Callable[[AnyValue], AnyValue]:
+    def method(self: AnyValue) -> AnyValue:
         return OPS[name](self)  # type: ignore[no-any-return]
 
     method.__name__ = name  # which is what a picture calls `activation=Value.tanh`
     return method
 
 
-def _reflected(name: str) -> Callable[[Node, float], Node]:
+def _reflected(name: str) -> Callable[[AnyValue, float], AnyValue]:
     """The method that Python calls for `2 * value`."""
     return lambda b, a: OPS[name](a, b) if type(b) is Datum else OPS[name].between(a, b)
 

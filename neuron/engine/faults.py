@@ -15,10 +15,10 @@ from neuron.engine.conveniences import LAST_EDIT, NumberLike
 from neuron.engine.reals import NumericalError
 from neuron.engine.records import Record
 
-Node = TypeVar("Node", bound=NumberLike)
+AnyValue = TypeVar("AnyValue", bound=NumberLike)
 
 
-def mended(gradient: dict[Node, float]) -> dict[Node, float]:
+def mended(gradient: dict[AnyValue, float]) -> dict[AnyValue, float]:
     """What `gradients` found, if all of it is finite. Otherwise go back again, with care."""
     bool(next(reversed(gradient)))  # which a traced function may not ask of its result
     for node in gradient:
@@ -40,7 +40,9 @@ def mended(gradient: dict[Node, float]) -> dict[Node, float]:
     return gradient
 
 
-def careful_shares(nodes: list[Node], cuts: Cuts[Node]) -> Iterator[tuple[Node, Node, float]]:
+def careful_shares(
+    nodes: list[AnyValue], cuts: Cuts[AnyValue]
+) -> Iterator[tuple[AnyValue, AnyValue, float]]:
     """Each arrow that is not cut, from the result back, with the share of gradient on it."""
     gradient = dict.fromkeys(nodes, 0.0) | {nodes[-1]: 1.0}
     past = dict.fromkeys(nodes, 0.0)  # the shares that go past a probability to what it came from
@@ -81,9 +83,9 @@ def no_derivative(node: NumberLike, source: NumberLike) -> NumericalError:
     return NumericalError(f"{node.op.describe(node.numbers)} has no finite derivative{hint}")
 
 
-def remembered(nodes: Iterable[Node]) -> dict[Node, float]:
+def remembered(nodes: Iterable[AnyValue]) -> dict[AnyValue, float]:
     """The number that each input of `nodes` held in the forward pass, whatever it holds now."""
-    numbers: dict[Node, float] = {}
+    numbers: dict[AnyValue, float] = {}
     for node in nodes:
         for source, number in zip(node.inputs, node.numbers):
             if not isinstance(source, float) and numbers.setdefault(source, number) != number:
@@ -94,18 +96,18 @@ def remembered(nodes: Iterable[Node]) -> dict[Node, float]:
     return numbers
 
 
-class Cuts(Generic[Node]):
+class Cuts(Generic[AnyValue]):
     """The arrows that a plain 0 cuts, and the inner nodes that it holds `fixed` at some number."""
 
-    def __init__(self, nodes: Sequence[Node], varying: Container[Node] = ()) -> None:
+    def __init__(self, nodes: Sequence[AnyValue], varying: Container[AnyValue] = ()) -> None:
         """`nodes` come from `walk`. Those in `varying` count as leaves."""
-        self.fixed: dict[Node, float] = {}
-        self._cut: dict[Node, set[Node]] = {}  # the inputs that a node does not depend on
+        self.fixed: dict[AnyValue, float] = {}
+        self._cut: dict[AnyValue, set[AnyValue]] = {}  # the inputs that a node does not depend on
         if not any(node.op and node.op.cuts and 0.0 in node.numbers for node in nodes):
             return
         for node in nodes:
             if node.op:
-                self._look_at(node, node.op, node in varying)
+                self._find_cuts(node, node.op, node in varying)
         reached = {nodes[-1]}
         for node in reversed(nodes):
             if node in reached:
@@ -113,10 +115,10 @@ class Cuts(Generic[Node]):
             else:  # it lies behind a cut
                 self._cut[node] = _values(node.inputs)
 
-    def block(self, node: Node, source: Node) -> bool:
+    def block(self, node: AnyValue, source: AnyValue) -> bool:
         return source in self._cut.get(node, ())
 
-    def _look_at(self, node: Node, op: Record, is_varying: bool) -> None:
+    def _find_cuts(self, node: AnyValue, op: Record, is_varying: bool) -> None:
         fixed = [each if isinstance(each, float) else self.fixed.get(each) for each in node.inputs]
         cut = set(op.cuts(fixed, node.numbers)) if op.cuts and 0.0 in fixed else set()
         uncut = _values(each for position, each in enumerate(node.inputs) if position not in cut)

@@ -105,10 +105,9 @@ class Graph:
         known: dict[tuple[object, ...], int] = {}
 
         def shape(node: Value, op: Op, inputs: list[int | float]) -> int:
-            look = (
-                op if op.arity and not op.array else op.text
-            )  # a user may have two that print alike
-            key = look, *[0 if isinstance(each, float) else each for each in inputs]
+            # A user may have two operations that print alike.
+            kind = op if op.arity and not op.array else op.text
+            key = kind, *[0 if isinstance(each, float) else each for each in inputs]
             return known.setdefault(key, len(known) + 1)
 
         return fold(self.nodes, dict.fromkeys(self.leaves, 0), shape)

@@ -14,6 +14,7 @@ from neuron.engine.core import Op, Value, add, mul, walk
 from neuron.engine.faults import Cuts, direct_form, no_derivative, remembered
 from neuron.engine.functions import built_in
 from neuron.engine.graph import fold, values_among
+from neuron.engine.many import Operand
 from neuron.engine.products import ONE, Product
 from neuron.engine.records import Function
 from neuron.engine.tracing import Tape, Unknown, record, unknowns
@@ -21,7 +22,6 @@ from neuron.engine.tracing import Tape, Unknown, record, unknowns
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
-Operand = Value | float
 MOST_NODES = 1_000_000
 _SHORT = 30  # new nodes
 

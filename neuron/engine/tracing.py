@@ -15,7 +15,7 @@ from neuron.engine.records import Function
 
 # A plain number, or an operation and the places of its inputs. The tape's own inputs have the
 # first places, and each step's result has the next.
-Step = float | tuple[Op, tuple[int, ...]]
+Instruction = float | tuple[Op, tuple[int, ...]]
 
 
 class TracingError(TypeError):
@@ -85,7 +85,7 @@ def hiding(leaves: Collection[Value]) -> Iterator[None]:
 class Tape(NamedTuple):
     """Repeated work is shared, and equal graphs give equal tapes."""
 
-    steps: tuple[Step, ...]
+    steps: tuple[Instruction, ...]
     outputs: tuple[int, ...]
     n_inputs: int
 
@@ -106,7 +106,7 @@ class Tape(NamedTuple):
 
 def record(outputs: Sequence[Value | float], inputs: Sequence[Value]) -> Tape:
     """How `outputs` come from `inputs`. Whatever comes from none of those is a plain number."""
-    steps: dict[Step, int] = {}
+    steps: dict[Instruction, int] = {}
     places = {each: place for place, each in enumerate(inputs)}
 
     def place_of(each: Value | float) -> int:

@@ -28,7 +28,7 @@ def levels_of(named: NamedGraph) -> list[str]:
         return ["full", *by_name, "top"]
     if rows.size > MOST_LANES:
         return ["folded"]
-    return [*by_name, "rows"] + ["folded"] * (not named.is_small)
+    return [*by_name, "rows"] if named.is_small else [*by_name, "rows", "folded"]
 
 
 class Recipe(NamedTuple):

@@ -78,7 +78,7 @@ class NamedGraph:
     def meanings(self) -> dict[str, Value | float]:
         """What each name in a picture stands for in `source`, but for rows that are folded away."""
         size, found = self.rows.size if self.rows else 0, dict[str, Value | float]()
-        rows = {SHARED, self.example, *range(size * (size <= _MOST_ROWS_NAMED))}
+        rows = {SHARED, self.example, *range(size if size <= _MOST_ROWS_NAMED else 0)}
         for node in self.graph.nodes:
             if self.row_of(node) in rows:
                 found[self.name(node)] = self.in_source(node)

@@ -42,8 +42,7 @@ class Box:
     formula: Value | None = None  # a graph of its own, over stand-ins for its inputs
     links: list[Link] = field(default_factory=list)  # from its inputs
     data: dict[str, float] = field(default_factory=dict)  # the named numbers that it reads
-    hidden_inputs: int = 0  # for which there was no room
-    reads_the_rest: bool = False  # whether one of those is a step
+    reads_the_rest: bool = False  # whether it reads a step for which there was no room
     gradient: float | None = None  # if it lies on a path that is asked for
     uses: list[Link] = field(default_factory=list)  # along which its gradient comes
     elsewhere: float | None = None  # the part of its gradient that comes along no such link
@@ -219,8 +218,6 @@ class Outline:
                 box.links.append(
                     Link(f"{box.id}e{len(box.links)}", self.box_of[source], box, stand_in)
                 )
-            else:
-                box.hidden_inputs += not self._fusion.is_data(source)
 
     def _datum(self, box: Box, number: float) -> Value | float:
         """A plain number goes by the name of its column, where only one row is in sight."""

@@ -13,7 +13,7 @@ from neuron.engine.many import weighted_sum
 
 ADDITIONS = add, weighted_sum
 SHARED = -1  # as a row's number: the node serves several rows, or none
-_MOST_TRIES = 3  # sums looked at closely, each of which takes a pass over the graph
+_MOST_TRIES = 3  # sums that are tested, each of which takes a pass over the graph
 
 
 class Rows(NamedTuple):
@@ -25,7 +25,7 @@ class Rows(NamedTuple):
 
 
 def find_rows(graph: Graph) -> Rows | None:
-    """A quick look at the shapes finds the likely sums, and a close one makes sure."""
+    """The last sum whose terms have one shape, share parameters and differ only in data."""
     totals = find_sums(graph.nodes, graph.uses)
     likely = ((total, terms) for total in totals if (terms := _alike(graph, total, graph.shapes)))
     for total, candidates in islice(likely, _MOST_TRIES):

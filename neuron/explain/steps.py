@@ -106,7 +106,7 @@ class Writer:
         assert box.gradient is not None
         note = "the paths add up" if box.uses else ""
         if box.elsewhere is not None:
-            note = f"{'the last part comes ' * bool(box.uses)}from {self.outline.rest}"
+            note = ("the last part comes from " if box.uses else "from ") + self.outline.rest
         total = self.numbers.brief(_MOST_NUMBERS).total(box.shares or [box.gradient])
         return self._step("backward", box, [self._slope(box), total], box.gradient, note)
 
@@ -174,10 +174,8 @@ class Writer:
                 except NumericalError:
                     rules = []
                 for each, rule in zip(links, rules):
-                    if (
-                        isinstance(rule, Value)
-                        and len(Graph(short := self._in_names(rule)).inner) <= _LONGEST_RULE
-                    ):
+                    short = self._in_names(rule) if isinstance(rule, Value) else None
+                    if short is not None and len(Graph(short).inner) <= _LONGEST_RULE:
                         self._rules[each] = short
         return self._rules[link]
 
@@ -209,11 +207,8 @@ class Writer:
         if len(links) > 1 or len(box.shares) != 1 or not box.uses or box.node.op is not sigmoid:
             return ""
         loss = box.uses[0].target.formula
-        if (
-            loss is None
-            or str(loss.op) != "log_loss"
-            or box.node.inputs[0] is not links[0].source.node
-        ):
+        is_logit = box.node.inputs[0] is links[0].source.node
+        if loss is None or str(loss.op) != "log_loss" or not is_logit:
             return ""
         error = Notation(digits=self._digits).write(sub(*loss.inputs), SYMBOLS.symbol).text
         product = Notation(digits=self._digits).number(box.uses[0].factor * links[0].factor).text

@@ -44,13 +44,10 @@ def _lines(plain: Sequence[Step], typeset: Sequence[Step], joint: str) -> Iterat
                 right = (joint if len(str(texts[at])) > _LONGEST_LINE else " = ").join(parts)
                 for other in steps[at + 1 : at + _INPUTS_ON_A_LINE] if are_given else ():
                     right += r",\quad " + " = ".join(other.parts)
-                words = f"({steps[at].note})".split() if steps[at].note else []
-                yield (
-                    name,
-                    right
-                    + r" \quad" * bool(words)
-                    + r"\allowbreak\ ".join(["", *map(as_maths, words)]),
-                )
+                if note := steps[at].note:
+                    words = map(as_maths, f"({note})".split())
+                    right += r"\allowbreak\ ".join([r" \quad", *words])
+                yield name, right
 
 
 def _is_given(step: Step) -> bool:

@@ -14,10 +14,10 @@ from neuron.engine import Value
 from neuron.fit import diagnosis, networks
 from neuron.fit.bfgs import ROUNDING
 from neuron.fit.conditioning import SAFE_TO_SQUARE, Whitening
-from neuron.fit.history import History, Run
-from neuron.fit.linear import Layer, ridge_path
+from neuron.fit.history import History, Recorder
+from neuron.fit.linear import ConvexLayer, ridge_path
 from neuron.fit.objective import LARGEST_CURVE, LossKind, Objective, Point
-from neuron.fit.settling import SAMPLE, is_lower, settle
+from neuron.fit.settling import SAMPLE_ROWS, is_lower, settle
 from neuron.fit.starts import other_start
 
 MOST_STEPS = 2000
@@ -47,7 +47,7 @@ def fit(
 
 
 def _run(objective: Objective, steps: int, validation: Objective | None, is_given: bool) -> History:
-    with Run(objective, validation, None) as run:
+    with Recorder(objective, validation, None) as run:
         history = run.history
         Search(objective, run, steps).go()
         if objective.is_network and validation:
@@ -71,20 +71,20 @@ def lowest_near(objective: Objective, theta: Array) -> Array:
         table=objective.table.copy("K"),
         is_untouched=objective.is_untouched and np.array_equal(theta, objective.start),
     )
-    return _run(objective, SAMPLE, None, True).entry(-1)[0].astype(float)
+    return _run(objective, SAMPLE_ROWS, None, True).entry(-1)[0].astype(float)
 
 
 class Search:
     """It keeps the best point so far, and records each step in `run`."""
 
-    def __init__(self, objective: Objective, run: Run, steps: int) -> None:
+    def __init__(self, objective: Objective, run: Recorder, steps: int) -> None:
         self._objective, self._run, self._history, self._steps = objective, run, run.history, steps
         self._layer = None
         if objective.shape and objective.is_one_layer:
             whitening = Whitening(objective.features, objective.shape.bias)
             self._history.warnings += diagnosis.redundant_features(whitening, objective)
             if objective.is_convex:
-                self._layer = Layer(objective, objective.shape, whitening)
+                self._layer = ConvexLayer(objective, objective.shape, whitening)
 
     @np.errstate(all="ignore")  # a trial step may overflow, and is then shortened
     def go(self) -> None:
@@ -151,7 +151,8 @@ class Search:
                 self._best = theta, result
             self._run.add(*self._as_given())
             if objective.is_network and held_out:
-                lowest, waited = min(lowest, held_out[-1]), (waited + 1) * (held_out[-1] >= lowest)
+                waited = 0 if held_out[-1] < lowest else waited + 1
+                lowest = min(lowest, held_out[-1])
         return True
 
     def _move_to(self, points: Iterable[Point]) -> bool:

@@ -24,7 +24,7 @@ _ENOUGH_FALL, _ENOUGH_EASING = 1e-4, 0.9  # Wolfe's conditions, as shares of the
 _GROWTH, _LEAST_SHARE = 8, 0.1
 
 
-class _Recent:
+class _LimitedMemory:
     """L-BFGS: the curvature that the last few steps have met, and elsewhere that of the latest."""
 
     def __init__(self, size: int) -> None:
@@ -47,7 +47,7 @@ class _Recent:
         return result
 
 
-class _Whole:
+class _FullMemory:
     """BFGS: all that every step has met. It takes a matrix, but it can follow a kink."""
 
     def __init__(self, size: int) -> None:
@@ -67,12 +67,12 @@ def bfgs(
     start: Point,
     coordinates: Coordinates,
     tolerance: float = 0.0,
-    is_whole: bool = False,
+    has_full_memory: bool = False,
 ) -> Iterator[Point]:
     """Each point on the way down, until the next step would be shorter than `tolerance`."""
     theta, result = start
     gradient = coordinates.gradient(result[1:])
-    kind = _Whole if is_whole else _Recent
+    kind = _FullMemory if has_full_memory else _LimitedMemory
     memory, has_learned = kind(len(gradient)), False
     lowest, flattest, idle = result[0], math.inf, 0
     level = _LEVEL * gradient.dot(gradient)

@@ -19,7 +19,7 @@ _CACHED_NUMBERS = 32768  # a chunk of this size stays in the processor's cache
 _ROWS_FOR_A_CENTRE = 32
 SAFE_TO_SQUARE = 1e-100, 1e100
 _WELL_CONDITIONED = 1e-4  # the least eigenvalue of the correlations
-_LONG_TABLE = 2000  # rows: a shorter table is run through sooner than it is shrunk
+_LONG_TABLE = 2000  # rows: a shorter table is run through sooner than it is summarized
 _ROUNDINGS = 16  # of a feature, on its way through the factorization
 
 
@@ -69,7 +69,7 @@ def _by_products(chunks: list[Array], centre: Array) -> tuple[Array, Array | Non
     return offsets, None
 
 
-def shrunk(objective: Objective) -> Objective:
+def summarized(objective: Objective) -> Objective:
     """Where the loss is quadratic in the data, the same cost on a few rows.
 
     A quadratic has the same mean on any table with the same means and covariance.

@@ -16,7 +16,7 @@ SEPARABLE = (
     "the feature that gives them away, or penalize the weights in the loss"
 )
 _SURE = 11.5  # a logit this large is a probability within 1e-5 of 0 or 1
-_FIRST_LOOK = 4  # margins for each parameter: so few often settle the matter
+_FEW_MARGINS = 4  # margins for each parameter: so few often settle the matter
 _MOST_SLOPES = 2 * 10**7  # held at once
 _ROWS_FOR_A_SPREAD = 200
 _NO_SPREAD = 1e-6  # of the targets' own
@@ -78,7 +78,7 @@ def is_separable(objective: Objective, theta: Array) -> bool:
             slopes -= slopes[targets[:, rows].argmax(axis=0), :, np.arange(len(rows))].T
         return Whitening(slopes.transpose(1, 0, 2)[:, is_wanted[:, rows]], bias=False).rank
 
-    few, many = _FIRST_LOOK * len(theta), _MOST_SLOPES // len(theta)
+    few, many = _FEW_MARGINS * len(theta), _MOST_SLOPES // len(theta)
     is_shifted = objective.is_softmax and objective.shape  # all its logits can move together
     if rank(is_open, few) >= len(theta) - (len(theta) // len(z) if is_shifted else 0):
         return False

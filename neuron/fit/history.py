@@ -57,7 +57,7 @@ class History:
         return f"History({len(self.costs) - 1} steps, {costs}, converged={self.converged})"
 
 
-class Run:
+class Recorder:
     """A `with` block that leaves the model at the last step that was added, after Ctrl-C too.
 
     After an error, it leaves the model as it was.
@@ -74,7 +74,7 @@ class Run:
             self.history.validation_costs.append(self._validation.cost(theta))
         next(self._ticks)
 
-    def __enter__(self) -> Run:
+    def __enter__(self) -> Recorder:
         return self
 
     def __exit__(self, kind: object, *_: object) -> None:

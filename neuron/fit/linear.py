@@ -11,7 +11,7 @@ from neuron.data import Array
 from neuron.fit.bfgs import bfgs
 from neuron.fit.conditioning import Coordinates, Whitening
 from neuron.fit.objective import LossKind, Objective, Point, Shape
-from neuron.fit.settling import SAMPLE, end_of, whitened
+from neuron.fit.settling import SAMPLE_ROWS, end_of, whitened
 
 _FAR_FROM_ZERO = 8  # spreads: the level of such a feature is subtracted
 _SMALL_TABLE = 2000  # numbers: extra digits cost little here
@@ -22,7 +22,7 @@ _PENALTIES = 9  # each a tenth of the one before
 _DOUBLINGS, _NO_LOSS = 14, 1e-9
 
 
-class Layer:
+class ConvexLayer:
     """One layer with a convex cost, of which the features alone say how it is curved.
 
     It alters the objective's own copy of the data, to keep the digits that w·x + b would lose.
@@ -74,7 +74,7 @@ def ridge_path(objective: Objective) -> Iterator[Point]:
     """
     theta, logits = np.zeros(len(objective.start)), objective.logits
     assert logits is not None
-    slopes = objective.on_rows(5 * SAMPLE).jacobian(logits, theta)[:, 1:]
+    slopes = objective.on_rows(5 * SAMPLE_ROWS).jacobian(logits, theta)[:, 1:]
     penalties = slopes.var(axis=2).max(axis=0) / objective.rows  # as on standardized features
     coordinates = whitened(objective, theta)
 
@@ -83,7 +83,7 @@ def ridge_path(objective: Objective) -> Iterator[Point]:
 
     for _ in range(_PENALTIES):
         start = theta, cost(theta)
-        theta, _ = end_of(start, bfgs(cost, start, coordinates, _ROUGH_STEP), SAMPLE)
+        theta, _ = end_of(start, bfgs(cost, start, coordinates, _ROUGH_STEP), SAMPLE_ROWS)
         is_all_right = objective.cost(theta * 2**_DOUBLINGS) < _NO_LOSS / objective.rows
         for doublings in range(1 + _DOUBLINGS * is_all_right):
             yield theta * 2**doublings, objective(theta * 2**doublings)

@@ -20,15 +20,13 @@ from neuron.fit.optimizers import Adam
 _HELD_OUT = 5  # one row in so many
 _ADAM_STEPS, _ADAM_RATE = 600, 0.01
 _SMALL_START = 0.3  # with small weights a network is nearly a line, and learns that first
-_LONG_AFTER, _LUCK = 50, 2  # steps; standard errors
+_LONG_AFTER, _STANDARD_ERRORS = 50, 2  # steps; the lead that such a step needs
 
 
 def held_out(objective: Objective, seed: Seed) -> tuple[Objective, Objective | None]:
     """The rows to train on, and any to spare. Those are spread evenly over the targets."""
     rows, features = objective.rows, objective.features
-    is_truth_table = rows == 2 ** min(len(features), 30) and all(
-        len({*each}) == 2 for each in features
-    )
+    is_truth_table = rows == 2 ** len(features) and all(len({*each}) == 2 for each in features)
     if rows < 2 * _HELD_OUT or is_truth_table:  # which leaves no new row to predict
         return objective, None
     shuffled = np.random.default_rng(seed or 0).permutation(objective.rows)
@@ -39,16 +37,16 @@ def held_out(objective: Objective, seed: Seed) -> tuple[Objective, Objective | N
 
 
 def best_step(costs: list[float], rows: float) -> int:
-    """The step with the lowest cost on so many rows. A late one must be lower by more than luck."""
+    """The step with the lowest cost on so many rows. A late one must be lower by more than chance."""
     best = 0
     for step, cost in enumerate(costs):
-        luck = _LUCK * abs(costs[best]) / (_LUCK + math.sqrt(rows)) * (step > best + _LONG_AFTER)
-        if cost <= costs[best] - luck:
+        margin = _STANDARD_ERRORS * abs(costs[best]) / (_STANDARD_ERRORS + math.sqrt(rows))
+        if cost <= costs[best] - (margin if step > best + _LONG_AFTER else 0.0):
             best = step
     return best
 
 
-class Standard:
+class Standardization:
     """Random weights are meant for features and targets of mean 0 and spread 1."""
 
     def __init__(self, objective: Objective) -> None:
@@ -62,9 +60,8 @@ class Standard:
         if objective.output in ("linear", "relu"):  # which are in the unit of the targets
             last = sizes[-1] * ([objective.width, *sizes][-2] + bias)
             scales[-last:] = objective.targets.std(axis=1).max() or objective.target_size
-            self._centre[-last:].reshape(sizes[-1], -1)[:, -1] = bias * objective.targets.mean(
-                axis=1
-            )
+            neurons = self._centre[-last:].reshape(sizes[-1], -1)
+            neurons[:, -1] = objective.targets.mean(axis=1) if bias else 0.0
         self.coordinates = Coordinates(scales, whitening.matrix(), sizes[0])
 
     def parameters(self, weights: Array) -> Array:
@@ -74,7 +71,7 @@ class Standard:
 
 def adam(objective: Objective) -> Iterator[Point]:
     """From a network's own random weights. Adam finds smoother fits than BFGS does."""
-    standard = Standard(objective)
+    standard = Standardization(objective)
     coordinates, start = standard.coordinates, standard.parameters(_SMALL_START * objective.start)
     rule = Adam([Value(0.0)], _ADAM_RATE, eps=1e-8 * (objective.baseline[1] or 1))
 

@@ -51,7 +51,7 @@ class Objective:
 
     replay: Replay  # from one example to its loss
     predictor: Replay  # from the features to the outputs
-    judge: Callable[[], Replay]  # from the outputs and the targets to the loss
+    loss_alone: Callable[[], Replay]  # from the outputs and the targets to the loss
     loss: LossKind
 
     # What the model knows about itself
@@ -92,7 +92,7 @@ class Objective:
     @cached_property
     def is_penalized(self) -> bool:
         """Whether the loss reads the parameters, and not just the outputs."""
-        return self.loss is LossKind.OTHER and self.judge().degree > 0
+        return self.loss is LossKind.OTHER and self.loss_alone().degree > 0
 
     @property
     def is_one_layer(self) -> bool:
@@ -150,7 +150,7 @@ class Objective:
         means = [np.broadcast_to(mean, self.rows) for mean in targets.mean(axis=1)]
         try:
             plain, perfect = (
-                float(self.judge().rows(self.start, [*outputs, *targets]).mean())
+                float(self.loss_alone().rows(self.start, [*outputs, *targets]).mean())
                 for outputs in (means, targets)
             )
         except NumericalError:

@@ -34,11 +34,8 @@ def residuals_of(loss: Replay) -> Replay | None:
     residuals = []
     waiting: list[tuple[Value | float, Value | float]] = [(1.0, program.outputs[0])]
     for weight, term in waiting:
-        if (
-            not isinstance(term, Value)
-            or not term.op
-            or (isinstance(weight, float) and weight <= 0)
-        ):
+        is_negative = isinstance(weight, float) and weight <= 0
+        if not isinstance(term, Value) or not term.op or is_negative:
             return None
         first, last = term.inputs[0], term.inputs[-1]
         if is_square(term) or (term.op is mul and first is last):
@@ -59,7 +56,7 @@ def levenberg_marquardt(objective: Objective, residuals: Replay, theta: Array) -
     # A user's start shows each parameter's size, and damping in proportion keeps wild steps off.
     is_users = theta is objective.start
     theta, damping = theta.astype(float), _FIRST_DAMPING
-    triangle = _triangle(objective, residuals, theta)
+    triangle = _qr_triangle(objective, residuals, theta)
     while math.isfinite(cost := triangle[:, -1].dot(triangle[:, -1])):
         jacobian, errors = triangle[:-1, :-1], triangle[:-1, -1]
         sizes = np.hypot.reduce(jacobian, axis=0, initial=_TINY)
@@ -74,7 +71,7 @@ def levenberg_marquardt(objective: Objective, residuals: Replay, theta: Array) -
             step = pull / (singular**2 + tried)
             if step.dot(pull) > least_gain:
                 moved = theta - step @ right / sizes
-                trial = _triangle(objective, residuals, moved)
+                trial = _qr_triangle(objective, residuals, moved)
                 sums = trial[:, -1] @ trial  # half the gradient, and the cost
                 # Near the minimum the cost is flat to within rounding, but its slope is telling.
                 is_nearer = trial[:-1, -1].dot(trial[:-1, -1]) < errors.dot(errors) / 2
@@ -90,7 +87,7 @@ def _rising(damping: float) -> Iterator[float]:
     return (damping * 2.0 ** (turn * (turn + 1) / 2) for turn in range(_TRIALS))
 
 
-def _triangle(objective: Objective, residuals: Replay, theta: Array) -> Array:
+def _qr_triangle(objective: Objective, residuals: Replay, theta: Array) -> Array:
     """The R of the QR factorization of [Jacobian, residuals], which stands for all their rows.
 
     It is scaled to give a mean, and is NaN outside the model's domain.

@@ -10,9 +10,9 @@ import numpy as np
 
 from neuron.data import Array
 from neuron.engine import NumericalError
-from neuron.fit.networks import Standard
+from neuron.fit.networks import Standardization
 from neuron.fit.objective import Objective, Point
-from neuron.fit.settling import SAMPLE, descend, end_of
+from neuron.fit.settling import SAMPLE_ROWS, descend, end_of
 
 _STARTS, _STEPS = 8, 30  # tried, and taken from each
 _GUESSES = 1000  # for a curve, of which the cheapest are its starts
@@ -22,10 +22,10 @@ _HUGE = 1e100  # a prediction that is larger has failed
 
 def other_start(objective: Objective) -> Iterator[Point]:
     """The lowest end of a few short descents on a sample of the rows, if any has a value."""
-    sample, random = objective.on_rows(SAMPLE), np.random.default_rng(0)
+    sample, random = objective.on_rows(SAMPLE_ROWS), np.random.default_rng(0)
     if objective.shape:
         weights = random.normal(0, objective.width**-0.5, (_STARTS, len(objective.start)))
-        starts = np.array([*map(Standard(sample).parameters, weights)])
+        starts = np.array([*map(Standardization(sample).parameters, weights)])
     else:
         starts = _likely_guesses(sample, random)
     ends = []

@@ -12,9 +12,9 @@ from neuron.data import Array, Seed, generator
 from neuron.engine import NumericalError
 from neuron.fit import diagnosis
 from neuron.fit.automatic import lowest_near
-from neuron.fit.conditioning import Whitening, shrunk
+from neuron.fit.conditioning import Whitening, summarized
 from neuron.fit.descent import Update, descent, stable_rate
-from neuron.fit.history import DivergenceError, History, Run
+from neuron.fit.history import DivergenceError, History, Recorder
 from neuron.fit.objective import Objective
 from neuron.fit.optimizers import SGD, Optimizer
 from neuron.fit.settling import is_minimum
@@ -27,14 +27,14 @@ _AT_REST, _NEARLY_AT_REST = 1e-14, 1e-6
 _ROUNDING = 1e-9  # of a cost, with a wide margin
 
 
-class Textbook:
+class TextbookDescent:
     """One run of `optimizer`: `steps` times or, with none, until the parameters settle."""
 
     def __init__(
         self, objective: Objective, optimizer: Optimizer, steps: int | None, batch_size: int | None
     ) -> None:
         self._batch_size = batch_size if batch_size and batch_size < objective.rows else None
-        self._objective = objective if self._batch_size else shrunk(objective)
+        self._objective = objective if self._batch_size else summarized(objective)
         self._optimizer, self._steps = optimizer, steps
         self._count = MOST_STEPS if steps is None else steps
         positions = {parameter: index for index, parameter in enumerate(objective.parameters)}
@@ -56,17 +56,17 @@ class Textbook:
     def fit(self, seed: Seed, validation: Objective | None) -> History:
         objective, state = self._objective, dict(vars(self._optimizer))
         self._first = float(objective(objective.start)[0])
-        with Run(objective, validation, self._count) as run:
+        with Recorder(objective, validation, self._count) as run:
             try:
                 previous, theta = self._descend(run, _batches(objective, self._batch_size, seed))
             except (ArithmeticError, NumericalError) as error:
                 vars(self._optimizer).update(state)
                 message = f"descent blew up by step {len(run.history.costs)}: {error}. "
                 raise DivergenceError(message + self._advice(), run.history, self._limit) from None
-        self._judge(run.history, previous, theta)
+        self._diagnose(run.history, previous, theta)
         return run.history
 
-    def _descend(self, run: Run, batches: Iterator[Array]) -> tuple[Array, Array]:
+    def _descend(self, run: Recorder, batches: Iterator[Array]) -> tuple[Array, Array]:
         """Take the steps. Return the parameters before the last one, and after it."""
         objective, ceiling = self._objective, self._ceiling()
 
@@ -111,7 +111,7 @@ class Textbook:
         moves_all = self._moved == list(range(len(parameters)))
         return by_change if moves_all and type(optimizer).step is Optimizer.step else by_step
 
-    def _judge(self, history: History, previous: Array, theta: Array) -> None:
+    def _diagnose(self, history: History, previous: Array, theta: Array) -> None:
         objective = self._objective
         if objective.shape and objective.is_one_layer and objective.rows > len(theta):
             whitening = Whitening(objective.features, objective.shape.bias)

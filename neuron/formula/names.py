@@ -29,9 +29,8 @@ def spelling(name: object) -> str:
 def as_typed(name: str) -> str:
     """One spelling for u₁, u_1 and u1, for ŷ and yhat, or for θ and theta."""
     name = normalize("NFKC", spelling(name))
-    name = re.sub("[α-ω]", lambda greek: name_of(greek[0]).split()[-1].lower(), name).replace(
-        "lamda", "lambda"
-    )
+    name = re.sub("[α-ω]", lambda greek: name_of(greek[0]).split()[-1].lower(), name)
+    name = name.replace("lamda", "lambda")  # as Unicode spells it
     return name.replace("ŷ", "yhat").replace("y_hat", "yhat").replace("′", "'")
 
 

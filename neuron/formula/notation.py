@@ -15,9 +15,8 @@ from neuron.engine.records import ANY, NAME, POWER, PRODUCT, SUM
 from neuron.text import DIGITS, number, printable
 
 _SIGN = re.compile(r"[-−+*·×/^²³<>=,;]")
-_CALL = re.compile(
-    r"[\w′]+\(((\w+\()?(\{\d+\}|\d)\)?(, | \+ (?=\w))?)+\)[₀-₉]*"
-)  # as log(exp({0})) is
+# Such as log(exp({0}))
+_CALL = re.compile(r"[\w′]+\(((\w+\()?(\{\d+\}|\d)\)?(, | \+ (?=\w))?)+\)[₀-₉]*")
 _ONE_WORD = re.compile(r"[\w{}|^√]+")  # such as {0}³ or |{0}|
 _RAISED = {"2": "²", "3": "³"}
 _LONGEST_PART = 400  # letters

@@ -239,9 +239,8 @@ class _Reader:
 
     def _named(self, token: Token) -> Operand:
         name = token.text if token.text in self.known else self._spellings.get(as_typed(token.text))
-        if token.text in self.functions and self._is_a_call(
-            is_a_name=bool(name) or token.text == "σ"
-        ):
+        is_a_name = bool(name) or token.text == "σ"
+        if token.text in self.functions and self._is_a_call(is_a_name):
             return self._call(token)
         if name:
             return self.known[name]
@@ -322,8 +321,7 @@ def _products(text: str, names: Collection[str], functions: Collection[str]) -> 
         if rest in names or rest in functions:
             return [[rest]]
         cuts = [at for at in range(1, len(rest)) if rest[:at] in names and rest[0].isalpha()]
-        return [[rest[:at], *way] for at in cuts if rest[at].isalpha() for way in ways(rest[at:])][
-            :2
-        ]
+        found = [[rest[:at], *way] for at in cuts if rest[at].isalpha() for way in ways(rest[at:])]
+        return found[:2]
 
     return ways(text)

@@ -12,8 +12,8 @@ from weakref import WeakSet
 
 import numpy as np
 
+from neuron.batch.program import ONE_AT_A_TIME, require_repeatable, trace
 from neuron.batch.replay import Replay, replay_of
-from neuron.batch.tracing import ONE_AT_A_TIME, require_repeatable, trace
 from neuron.data import Array, Data, column_names, require_same_rows
 from neuron.engine import NumericalError, Value
 from neuron.engine.core import walk
@@ -33,7 +33,7 @@ from neuron.nn.rows import (
 )
 from neuron.nn.targets import require_probabilities, targets_of
 
-OnRow = Callable[[list[Value]], Sequence[Value]]
+RowFunction = Callable[[list[Value]], Sequence[Value]]
 _AGREEMENT, _ROUNDING = 1e-9, 1e-13  # shares of a result, and of each number on the way to it
 _REPEATABLE: WeakSet[Replay] = WeakSet()  # traces that came out alike many times over
 
@@ -41,7 +41,7 @@ _REPEATABLE: WeakSet[Replay] = WeakSet()  # traces that came out alike many time
 class Traced:
     """`replay` is what `function`, which runs `model`, does to a row like those of `features`."""
 
-    def __init__(self, model: Model, features: Array, function: OnRow) -> None:
+    def __init__(self, model: Model, features: Array, function: RowFunction) -> None:
         self._model, self._function, self._width = model, function, features.shape[1]
         if not model.neurons_by_layer():  # it may make its layers on first use
             _run(lambda row: outputs_of(model, row), features[0].tolist())
@@ -82,7 +82,7 @@ class Traced:
             )
 
 
-def _run(function: OnRow, row: list[Value]) -> Sequence[Value]:
+def _run(function: RowFunction, row: list[Value]) -> Sequence[Value]:
     """Whatever is wrong with a row or a model, the trace or its replay says it better."""
     failures = suppress(ArithmeticError, ValueError, TypeError, AttributeError)
     with ONE_AT_A_TIME, np.errstate(all="ignore"), failures:
@@ -152,7 +152,7 @@ def bind(
         raise ValueError("no parameter affects the cost: keep Values and layers as attributes")
 
     @cache
-    def judge() -> Replay:
+    def loss_alone() -> Replay:
         tape = trace(
             lambda row: [loss_of(row[:count], row[count:], chosen)], traced.parameters, 2 * count
         )
@@ -166,7 +166,7 @@ def bind(
         names=names,
         replay=replay,
         predictor=predictor,
-        judge=judge,
+        loss_alone=loss_alone,
         loss=loss_kind(chosen),
         shape=traced.shape,
         is_softmax=kind is Output.SOFTMAX,

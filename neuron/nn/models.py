@@ -18,7 +18,7 @@ Activation = str | Callable[[Value], Value]
 ACTIVATIONS = ("linear", "sigmoid", "tanh", "relu")
 
 
-class Column(NamedTuple):
+class NeuronLayer(NamedTuple):
     """One layer's neurons, and whether their outputs go through a softmax."""
 
     neurons: list[Neuron]
@@ -79,8 +79,8 @@ class Neuron(Module):
         row = x if type(x) is list and len(x) == self.n_inputs else row_of(self, x)
         return activate(self.activation, dot(self.w, row, self.b))
 
-    def neurons_by_layer(self) -> list[Column]:
-        return [Column([self])] if _works_as(self, Neuron) else []
+    def neurons_by_layer(self) -> list[NeuronLayer]:
+        return [NeuronLayer([self])] if _works_as(self, Neuron) else []
 
     def __repr__(self) -> str:
         b = "bias=False" if self.b is None else f"b={self.b.data!r}"
@@ -116,9 +116,9 @@ class Layer(Module):
             return softmax(outputs)
         return outputs if len(outputs) > 1 else outputs[0]
 
-    def neurons_by_layer(self) -> list[Column]:
+    def neurons_by_layer(self) -> list[NeuronLayer]:
         is_plain = _works_as(self, Layer) and all(_works_as(n, Neuron) for n in self.neurons)
-        return [Column(self.neurons, self.softmax)] if is_plain else []
+        return [NeuronLayer(self.neurons, self.softmax)] if is_plain else []
 
     def __repr__(self) -> str:
         return f"Layer({self.n_inputs}, {len(self.neurons)}, activation={_activation_of(self)!r})"
@@ -157,7 +157,7 @@ class MLP(Module):
             x = layer(x)
         return x
 
-    def neurons_by_layer(self) -> list[Column]:
+    def neurons_by_layer(self) -> list[NeuronLayer]:
         parts = [
             each.neurons_by_layer() if isinstance(each, Module) else [] for each in self.layers
         ]

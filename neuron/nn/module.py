@@ -13,7 +13,7 @@ from neuron.engine.graph import DATA
 from neuron.fit import automatic
 from neuron.fit.history import ConvergenceWarning, History
 from neuron.fit.optimizers import SGD, Optimizer
-from neuron.fit.textbook import Textbook
+from neuron.fit.textbook import TextbookDescent
 from neuron.nn.base import Model
 from neuron.nn.binding import Bound, Traced, bind, require_paired
 from neuron.nn.losses import Loss
@@ -74,7 +74,9 @@ class Module(Model):
             if optimizer is None:
                 history = automatic.fit(objective, steps, held_out, seed)
             else:
-                history = Textbook(objective, optimizer, steps, batch_size).fit(seed, held_out)
+                history = TextbookDescent(objective, optimizer, steps, batch_size).fit(
+                    seed, held_out
+                )
         except KeyboardInterrupt:  # the model keeps its last step, and so what that was fitted on
             self._remember(bound)
             raise

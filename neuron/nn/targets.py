@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -19,9 +18,9 @@ from neuron.data import (
 )
 from neuron.nn.base import Label
 from neuron.nn.rows import Output, positions_of, require_outputs
+from neuron.text import listed
 
 _SUM_TO_ONE = 1e-6
-_MOST_LISTED = 10
 
 
 class Targets(NamedTuple):
@@ -97,7 +96,7 @@ def _by_columns(table: Array, names: list[str] | None, known: list[Label] | None
         return Targets(table, known or [*range(table.shape[1])])
     classes: list[Label] = known or [*sorted(names)]
     if sorted(map(str, classes)) != sorted(names):
-        raise ValueError(f"the columns {names} are not the model's classes ({_some(classes)})")
+        raise ValueError(f"the columns {names} are not the model's classes ({listed(classes)})")
     return Targets(table[:, [names.index(str(label)) for label in classes]], classes)
 
 
@@ -116,7 +115,7 @@ def _code(
             raise ValueError(f"{name} has only one class, {classes[0]!r}: it takes two or more")
         raise ValueError(
             f"the model tells {count} classes apart, but {name if known is None else '.classes'} "
-            f"has {len(classes)} ({_some(classes)}): give it one softmax output for each class"
+            f"has {len(classes)} ({listed(classes)}): give it one softmax output for each class"
         )
     places = {label: place for place, label in enumerate(classes)}
     for index, label in enumerate(labels):
@@ -124,7 +123,7 @@ def _code(
             row = int((positions == index).argmax())
             raise ValueError(
                 f"{name} has the label {label!r} in row {row} (counting from 0), which is not "
-                f"among the model's classes ({_some(classes)})"
+                f"among the model's classes ({listed(classes)})"
             )
     return classes, np.array([places[label] for label in labels])[positions]
 
@@ -152,11 +151,6 @@ def _distinct(cells: Array, name: str) -> tuple[list[Label], Array]:
             raise ValueError(f"{name} has {fault} in row {row} (counting from 0)")
     places = {str(label): place for place, label in enumerate(sorted(set(texts)))}
     return [*places], np.array([places[text] for text in texts])
-
-
-def _some(classes: Sequence[Label]) -> str:
-    more = ", …" if len(classes) > _MOST_LISTED else ""
-    return ", ".join(map(repr, classes[:_MOST_LISTED])) + more
 
 
 def require_probabilities(targets: Array, name: str = "y") -> None:

@@ -1,1 +1,1 @@
-"""The lesson page."""
+"""Slides, and one player for them, for lessons and for the playground."""

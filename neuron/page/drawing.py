@@ -13,9 +13,9 @@ from neuron.draw.picture import (
     RAISED,
     Edge,
     Line,
-    Look,
     Node,
     Point,
+    Role,
     Stroke,
     short_of_its_end,
 )
@@ -40,11 +40,11 @@ def drawing(sheet: Sheet) -> str:
             for row, line in enumerate(lines)
         )
 
-    panels = [_shape(node, theme) for node in view.nodes if node.look is Look.PANEL]
+    panels = [_shape(node, theme) for node in view.nodes if node.role is Role.PANEL]
     nodes = [
         _group(node, _shape(node, theme) + texts(node.lines, (node.x, node.y), node.font_size))
         for node in view.nodes
-        if node.look is not Look.PANEL
+        if node.role is not Role.PANEL
     ]
     edges = [_edge(edge, theme) for edge in view.edges]
     labels = [_label(e, texts(e.lines, e.lines_at, e.font_size)) for e in view.edges if e.lines]
@@ -54,26 +54,27 @@ def drawing(sheet: Sheet) -> str:
     parts: list[Node | Edge] = [*view.nodes, *view.edges]
     scale = _SMALLEST_TEXT / min(part.font_size for part in parts if part.lines)
     least = f"--width: {width * scale:.0f}; --height: {height * scale:.0f}"
-    place = (
-        f'viewBox="0 0 {width:.0f} {height:.0f}" preserveAspectRatio="xMidYMin"'  # by the caption
-    )
+    # At the top of its room, it stays near the caption.
+    place = f'viewBox="0 0 {width:.0f} {height:.0f}" preserveAspectRatio="xMidYMin"'
     return f'<svg hidden {place} style="{least}">{layers}</svg>'
 
 
 def _group(node: Node, content: str) -> str:
     return (
-        f'<g data-id="{html.escape(node.id)}" class="node {node.look.name.lower()}">{content}</g>'
+        f'<g data-id="{html.escape(node.id)}" class="node {node.role.name.lower()}">{content}</g>'
     )
 
 
 def _shape(node: Node, theme: Theme) -> str:
-    if node.look is Look.TEXT:
+    if node.role is Role.TEXT:
         return ""
-    fill, border = theme.boxes[node.look]
+    fill, border = theme.boxes[node.role]
     corner = node.width / 2 if node.is_circle else CORNER
-    look = f'rx="{corner:.0f}" fill="{fill}" stroke="{border}" stroke-width="{node.thickness}"'
+    attributes = (
+        f'rx="{corner:.0f}" fill="{fill}" stroke="{border}" stroke-width="{node.thickness}"'
+    )
     place = f'x="{node.x - node.width / 2:.0f}" y="{node.y - node.height / 2:.0f}"'
-    return f'<rect {place} width="{node.width:.0f}" height="{node.height:.0f}" {look}/>'
+    return f'<rect {place} width="{node.width:.0f}" height="{node.height:.0f}" {attributes}/>'
 
 
 def _label(edge: Edge, texts: str) -> str:
@@ -86,9 +87,9 @@ def _edge(edge: Edge, theme: Theme) -> str:
     if edge.stroke is not Stroke.BACKWARD:  # which the style shows on a step back
         head += _arrow_head(short_of_its_end(edge.path[::-1])[-1], edge.path[0], "back")
     kind = "edge dashed" if edge.is_dashed else "edge"
-    look = f'color="{theme.strokes[edge.stroke]}" stroke-width="{edge.thickness:.1f}"'
+    attributes = f'color="{theme.strokes[edge.stroke]}" stroke-width="{edge.thickness:.1f}"'
     curve = f'<path d="M{_points(path[:1])}C{_points(path[1:])}"/>'
-    return f'<g data-id="{html.escape(edge.id)}" class="{kind}" {look}>{curve}{head}</g>'
+    return f'<g data-id="{html.escape(edge.id)}" class="{kind}" {attributes}>{curve}{head}</g>'
 
 
 def _arrow_head(base: Point, tip: Point, kind: str) -> str:

@@ -19,13 +19,13 @@ _NOISE = 1e-13  # as a share of the largest term
 def equation(
     left: str, neuron: Neuron, features: Sequence[str], X: Array, numbers: Mapping[Value, float]
 ) -> str:
-    right = weighted_sum(neuron, features, X, numbers)
+    right = sum_as_text(neuron, features, X, numbers)
     if neuron.activation != "linear":
         right = f"{name_of(neuron.activation, otherwise='g')}({right})"
     return printable(f"{left} = {right}")
 
 
-def weighted_sum(
+def sum_as_text(
     neuron: Neuron, features: Sequence[str], X: Array, numbers: Mapping[Value, float]
 ) -> str:
     """With the digits that it takes to give the same on `X`. `numbers` are the parameters'."""

@@ -1,4 +1,10 @@
-"""The one player behind slides, lessons and the playground: a page that needs no other file."""
+"""The one player behind slides, lessons and the playground: a page that needs no other file.
+
+It plays frames, each of which holds only what changes at one step. A frame has a `caption`, a
+`phase`, the ids that are `lit`, and the `texts` that change, by their place among the sheet's
+lines. It may have a `question`, and `parts` of the page around the picture, by id. The first frame
+of a pass names its `picture`, and sets all the texts.
+"""
 
 from __future__ import annotations
 
@@ -12,17 +18,36 @@ from string import Template
 from typing import NamedTuple
 
 from neuron.draw.options import Options
-from neuron.draw.picture import Look, Picture, Stroke
+from neuron.draw.picture import Picture, Role, Stroke
 from neuron.draw.sheet import Sheet
 from neuron.draw.themes import THEMES
 from neuron.page.drawing import drawing
-from neuron.page.frames import frames_of
-from neuron.page.questions import Json
+from neuron.page.questions import Json, Questions
 from neuron.text import printable
 
 _TALLEST_IN_A_NOTEBOOK, _PANEL_HEIGHT = 540, 230  # pixels
 # Words in Hebrew or Arabic. Unless their end is marked, they turn the numbers after them around.
 _RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff]+( [\u0590-\u08ff]+)*")
+
+
+def frames_of(sheet: Sheet, indices: Iterable[int], picture: int = 0) -> list[Json]:
+    outline, lines = sheet.picture.outline, sheet.lines
+    questions = Questions(outline) if outline and not sheet.options.blanks else None
+    frames, before = [], dict[int, str]()
+    for index in indices:
+        step, now = sheet.picture.steps[index], dict(enumerate(map(sheet.reader(index), lines)))
+        frame: Json = {
+            "caption": printable(sheet.caption(index)),
+            "phase": "backward" if step.is_backward else "forward",
+            "lit": sorted(step.lit),
+            "texts": {n: printable(words) for n, words in now.items() if words != before.get(n)},
+        }
+        if questions and step.working and (question := questions.about(step.working)):
+            frame["question"] = question
+        frames.append(frame)
+        before = now
+    frames[0]["picture"] = picture
+    return frames
 
 
 class Deck(NamedTuple):
@@ -65,8 +90,8 @@ def in_a_frame(page: str, picture_height: float) -> str:
     """For a notebook. The frame keeps its keys and its style from those of other cells."""
     height = min(picture_height, _TALLEST_IN_A_NOTEBOOK) + _PANEL_HEIGHT
     style = f"width: 100%; height: {height:.0f}px; border: 0"
-    look = f'sandbox="allow-scripts allow-forms" style="{style}"'
-    return f'<iframe title="Slides" {look} srcdoc="{html.escape(page)}"></iframe>'
+    attributes = f'sandbox="allow-scripts allow-forms" style="{style}"'
+    return f'<iframe title="Slides" {attributes} srcdoc="{html.escape(page)}"></iframe>'
 
 
 def read(name: str) -> str:
@@ -83,7 +108,7 @@ def _colours(name: str) -> str:
     theme = THEMES[name]
     colours = {ink.name.lower(): colour for ink, colour in theme.inks.items()} | {
         "paper": theme.paper,
-        "panel": theme.boxes[Look.PANEL][0],
+        "panel": theme.boxes[Role.PANEL][0],
         "line": theme.strokes[Stroke.FORWARD],
         "lit-forward": theme.lit_forward,
         "lit-backward": theme.lit_backward,

@@ -16,10 +16,15 @@ from neuron.files import FilePath
 from neuron.fit.history import History
 from neuron.nn.losses import Loss
 from neuron.nn.module import Module
-from neuron.plot.classes import Classifier, draw_confusion, draw_regions
 from neuron.plot.figures import caption_below, finish, label_steps, legend_above, panels_for
 from neuron.plot.landscape import MOST_PARAMETERS, draw_landscape, draw_steps, draw_tangent
-from neuron.plot.predictions import draw_against_targets, draw_line_fit
+from neuron.plot.predictions import (
+    Classifier,
+    draw_against_targets,
+    draw_confusion,
+    draw_line_fit,
+    draw_regions,
+)
 from neuron.plot.rates import ABOUT_RIGHT, TOO_LARGE, TOO_SMALL, three_runs
 from neuron.plot.study import Study
 from neuron.text import number
@@ -28,7 +33,7 @@ _EARLY_STEPS = 50  # of a path: these are all drawn, and at most as many again f
 _MOST_MARKERS = 40  # on a history's curve: more would run together
 _LOG_SCALE_RATIO = 100  # of the highest cost to the lowest
 _HEADROOM = 1.08  # so that the highest cost is not on the edge
-_RATE_LOOKS = {  # markers tell them apart in grey
+_RATE_STYLES = {  # markers tell them apart in grey
     TOO_SMALL: (style.MUTED, "o"),
     ABOUT_RIGHT: (style.VALUE, "s"),
     TOO_LARGE: (style.GRADIENT, "^"),
@@ -123,7 +128,7 @@ def plot_rates(
     panels = panels_for(ax, path, len(runs))
     for run, axes in zip(runs, cycle(panels)):
         title, costs = f"{run.label}: lr = {number(run.rate)}", run.history.costs
-        colour, marker = _RATE_LOOKS[run.label]
+        colour, marker = _RATE_STYLES[run.label]
         axes.plot(costs, color=colour, marker=marker, linestyle="-", markersize=5, label=title)
         label_steps(axes)
         if len(panels) < len(runs):

@@ -25,7 +25,7 @@ TOO_SMALL, ABOUT_RIGHT, TOO_LARGE = "too small", "about right", "too large"
 _NO_BETTER = 0.99  # of the cost of predicting the mean
 
 
-class Run(NamedTuple):
+class RateRun(NamedTuple):
     label: str
     rate: float
     history: History
@@ -36,7 +36,7 @@ class Run(NamedTuple):
 
 def three_runs(
     study: Study, steps: int | None, given: float | None = None, good: Descent | None = None
-) -> list[Run]:
+) -> list[RateRun]:
     """Smallest rate first. A label that no run earns is left out.
 
     With no `steps`, the `good` rate goes on until it arrives, or as far as is affordable. A `given`
@@ -45,7 +45,7 @@ def three_runs(
     most, until_done = steps or affordable_steps(study), steps is None
     good, small, large = good or about_right(study, most, until_done), None, None
     if given is not None:
-        run = Descent(study, given).run(max(good.steps, FEW_STEPS * until_done))
+        run = Descent(study, given).run(max(good.steps, FEW_STEPS if until_done else 0))
         if run.fall >= 0 and not run.is_far_behind(good):
             good = run.run(most, until_done)
         elif given < good.rate and not run.zigzags:
@@ -56,14 +56,14 @@ def three_runs(
     small = small or too_small(study, good)
     if large is None and (large := too_large(study, good)):
         large.run(steps or FEW_STEPS)
-    for each in filter(None, (small, good, large)):
-        study.improve_on(
-            each.history.entry(-1)[0]
-        )  # with several valleys, it may be in a lower one
+    for each in filter(None, (small, good, large)):  # one may have found a lower minimum
+        study.improve_on(each.history.entry(-1)[0])
 
-    def described(label: str, run: Descent, reason: str) -> Run:
+    def described(label: str, run: Descent, reason: str) -> RateRun:
         ending = f"{_course(run)}. {_outcome(study, run, label)} {_score(study, run)}"
-        return Run(label, run.rate, run.history, reason, " ".join(ending.split()), run.has_arrived)
+        return RateRun(
+            label, run.rate, run.history, reason, " ".join(ending.split()), run.has_arrived
+        )
 
     runs = [described(TOO_SMALL, small, _why_it_crawls(small, good))] if small else []
     runs.append(described(ABOUT_RIGHT, good, _why_it_works(good)))
@@ -160,5 +160,5 @@ def _score(study: Study, run: Descent) -> str:
         if not targets.var():
             return f"Its predictions are off by {number(round(math.sqrt(errors), 9), digits=3)}."
         share = round(float(1 - errors / targets.var()), DIGITS)
-    verdict = ", no better than always predicting the mean" * (share < 1 - _NO_BETTER)
+    verdict = ", no better than always predicting the mean" if share < 1 - _NO_BETTER else ""
     return f"Its predictions have R² = {number(share)}{verdict}."

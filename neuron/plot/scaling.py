@@ -6,7 +6,7 @@ import numpy as np
 
 from neuron.data import Array
 from neuron.fit.conditioning import Whitening
-from neuron.plot.rates import Run, steps_in_words, three_runs
+from neuron.plot.rates import RateRun, steps_in_words, three_runs
 from neuron.plot.study import Study
 from neuron.plot.sweep import Descent, about_right, affordable_steps
 from neuron.text import number, printable
@@ -45,7 +45,7 @@ class Scaling:
 
 def runs_that_arrive(
     study: Study, steps: int | None, given: float | None
-) -> tuple[list[Run], Scaling | None]:
+) -> tuple[list[RateRun], Scaling | None]:
     """The three runs, on scaled features if raw descent cannot arrive and that does better."""
     can_scale = study.is_one_neuron and study.objective.output in ("linear", "sigmoid")
     # For a lone parameter, scaling is the same as changing the rate.

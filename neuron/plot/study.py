@@ -11,7 +11,7 @@ import numpy as np
 from neuron.data import Array, Data, column_names, default_names
 from neuron.engine import NumericalError
 from neuron.fit.automatic import lowest_near
-from neuron.fit.conditioning import shrunk
+from neuron.fit.conditioning import summarized
 from neuron.fit.diagnosis import is_separable
 from neuron.fit.history import History
 from neuron.fit.objective import Objective
@@ -45,7 +45,9 @@ class Study:
         self.parameters, self.labels = objective.parameters, objective.labels
         self.start, self.width, self.rows = objective.start, objective.width, objective.rows
         self.feature_names = objective.names or default_names(self.width)
-        self.cost = shrunk(objective)  # from the parameters to the cost, followed by its gradient
+        self.cost = summarized(
+            objective
+        )  # from the parameters to the cost, followed by its gradient
         self.sample = self.cost.on_rows(_ROWS_OF_A_LANDSCAPE)
 
     def with_features(self, features: Array, names: list[str], start: Array) -> Study:

@@ -92,7 +92,7 @@ class Descent:
         limit = _OFF_ANY_PLOT * (abs(self.costs[0]) + 1)
         with np.errstate(all="ignore"):
             while self.steps < steps and not self.has_blown_up:
-                # A long run is looked at only now and then, since that costs more than a step.
+                # A long run is tested only now and then, since that costs more than a step.
                 is_due = until_done and self.steps and (self.steps < 100 or self.steps % 10 == 0)
                 if is_due and (self.has_arrived or self.is_at_rest):
                     break

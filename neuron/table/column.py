@@ -17,7 +17,7 @@ from neuron.table.cells import CURRENCY, DATE, DATE_LIKE_A_NUMBER, MISSING, THOU
 _BREAK = "\0"  # between the cells of a column that is joined up
 _TO_ONES = str.maketrans("23456789", "11111111")
 _CHUNK = 2000  # cells, whose shapes fit in the processor's cache
-_JUDGED_CELLS = 500  # for dates, spread from top to bottom
+_SAMPLED_CELLS = 500  # for dates, spread from top to bottom
 _SEVERAL, _TYPOS = 3, 0.1  # different words; a share of the cells
 
 
@@ -28,7 +28,7 @@ class Kind(Enum):
 
 
 class Column:
-    """A million numbers have only a few shapes, such as 11.1 for 47.5, so it judges the shapes."""
+    """A million numbers have only a few shapes, such as 11.1 for 47.5. Each is parsed once."""
 
     def __init__(self, cells: Sequence[str], markers: Collection[str]) -> None:
         self.cells = [*map(str.strip, cells)]
@@ -60,7 +60,7 @@ class Column:
 
     @cached_property
     def kind(self) -> Kind:
-        some = self.cells[:: 1 + len(self.cells) // _JUDGED_CELLS]
+        some = self.cells[:: 1 + len(self.cells) // _SAMPLED_CELLS]
         filled = [cell for cell in some if not MISSING.fullmatch(cell)]
         with_digits = [cell for cell in filled if re.search(r"\d", cell)]
         are_many = len(with_digits) >= _SEVERAL or any(cell[0] == "0" for cell in with_digits)

@@ -9,8 +9,7 @@ import numpy as np
 
 from neuron.table.cells import MISSING, is_word, quantity
 from neuron.table.column import Column
-from neuron.table.options import Options
-from neuron.table.source import SAMPLE, Row
+from neuron.table.source import SAMPLE_ROWS, ReadOptions, Row
 
 _UNIT = re.compile(
     r"[(\[<].*[)\]>]|\W+|(1|[^\W\d]{1,3})[/·]\w{1,3}|°.|[kmµ]?g|[kcmµ]m|m[²³23]?|m?s|sec"
@@ -22,14 +21,14 @@ _FEW = 3  # rows below a first one, or numbers in it: with fewer, nothing stands
 
 
 def arrange(
-    rows: Iterator[Row], separator: str, options: Options, notes: list[str]
+    rows: Iterator[Row], separator: str, options: ReadOptions, notes: list[str]
 ) -> tuple[list[str], list[int], list[str]]:
     """The columns' names, empty where there is none, each row's line, and all cells row by row."""
     if skipped := set(options.skip):
         rows = ((line, ["", ""] if line in skipped else cells) for line, cells in rows)
     top = [
         (line, [*map(str.strip, cells)])
-        for line, cells in islice(rows, SAMPLE + (options.header or 0))
+        for line, cells in islice(rows, SAMPLE_ROWS + (options.header or 0))
     ]
     filled = [row for row in top if any(row[1]) and row[0] >= (options.header or 0)]
     if not filled:
@@ -151,11 +150,9 @@ class _Sample:
                     row[0],
                 ),
             )
-        return (
-            self._header_of_numbers(rows[end:])
-            if rows[end + 1 :] and rows[end][0] not in keep
-            else None
-        )
+        if rows[end + 1 :] and rows[end][0] not in keep:
+            return self._header_of_numbers(rows[end:])
+        return None
 
     def lined_up(self, names: list[str], separator: str) -> list[str]:
         """NumPy writes "# x y", and R gives its row names no heading."""
@@ -212,7 +209,7 @@ def _are_units(cells: Sequence[str]) -> bool:
 
 
 def _data_rows(
-    rows: Iterable[Row], names: list[str], sample: _Sample, options: Options, notes: list[str]
+    rows: Iterable[Row], names: list[str], sample: _Sample, options: ReadOptions, notes: list[str]
 ) -> tuple[list[int], list[str]]:
     """Without comments, repeats of the header and footnotes. A row of bare separators stays."""
     width, suspect = len(names), ("#", names[0] or '"')

@@ -5,27 +5,56 @@ import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
+from dataclasses import dataclass
 from itertools import chain, islice
 
 from charset_normalizer import from_bytes
 
 from neuron.files import FilePath
 from neuron.table.cells import MISSING, is_word, quantity
-from neuron.table.options import Options
 from neuron.table.workbook import WORKBOOK_STARTS, read_sheet
 
 Row = tuple[int, list[str]]  # the line on which it starts, and its cells
 
 MAX_MEGABYTES = 250
-SAMPLE = 200  # rows, from which the layout is judged
+SAMPLE_ROWS = 200  # rows, from which the layout is read
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _ALIGNED, _NO_SEPARATOR = "  ", "\x01"  # two or more spaces; a character that no file holds
 _SEPARATORS = "\t", ";", "|", ",", _NO_SEPARATOR, " ", _ALIGNED  # the likeliest first
 
 
-def read_rows(path: FilePath, options: Options, notes: list[str]) -> tuple[Iterator[Row], str]:
+@dataclass(frozen=True)
+class ReadOptions:
+    """Lines count from 1, as in the messages."""
+
+    decimal: str | None = None
+    encoding: str | None = None
+    missing: Collection[str] = ()  # cells that mark a missing value, beside the usual ones
+    header: int | None = None  # its line, or 0 for none
+    separator: str | None = None
+    skip: Collection[int] = ()
+    keep: Collection[int] = ()
+
+    def __post_init__(self) -> None:
+        if self.decimal not in (None, ".", ","):
+            raise ValueError(f"--decimal is '.' or ',', not {self.decimal!r}.")
+        try:
+            "".encode(self.encoding or "ascii")
+        except LookupError:
+            raise ValueError(
+                f"--encoding {self.encoding!r} is not one that Python knows."
+            ) from None
+        if self.separator is not None and (len(self.separator) != 1 or self.separator in '"\r\n'):
+            raise ValueError(f"--separator is one character or 'tab', not {self.separator!r}.")
+        if min([1, *self.skip, *self.keep, self.header or 1]) < 1:
+            raise ValueError("Lines count from 1, for --header, --skip and --keep.")
+        if both := {*self.skip} & {*self.keep, self.header}:
+            raise ValueError(f"Line {min(both)} is given to --skip and to --keep or --header.")
+
+
+def read_rows(path: FilePath, options: ReadOptions, notes: list[str]) -> tuple[Iterator[Row], str]:
     """The rows, and what separates their cells. In a workbook, nothing does."""
     with open(path, "rb") as file:
         data = file.read(MAX_MEGABYTES * 10**6 + 1)
@@ -40,7 +69,7 @@ def read_rows(path: FilePath, options: Options, notes: list[str]) -> tuple[Itera
     if count < max([0, *options.skip, *options.keep, options.header or 0]):
         raise ValueError(f"{path} has only {count:,} lines: see --header, --skip and --keep.")
     lines = io.TextIOWrapper(io.BytesIO(text.encode()), "utf-8")
-    top = [*islice(lines, SAMPLE + (options.header or 0))]
+    top = [*islice(lines, SAMPLE_ROWS + (options.header or 0))]
     said = re.fullmatch(r'"?sep=(.)"?\s*', "".join(top[:1]))
     if said:
         top[0] = "\n"
@@ -93,12 +122,12 @@ def _split(lines: Iterable[str], separator: str) -> Iterator[Row]:
         raise ValueError(f"Line {first} opens a quote that is never closed. Close it.")
 
 
-def _separator(lines: list[str], options: Options) -> str:
+def _separator(lines: list[str], options: ReadOptions) -> str:
     """The one that splits the most lines alike."""
     start = max((options.header or 1) - 1, 0)
     sample = [
         line
-        for number, line in enumerate(lines[start : start + SAMPLE], start + 1)
+        for number, line in enumerate(lines[start : start + SAMPLE_ROWS], start + 1)
         if number not in options.skip
     ]
 
@@ -107,17 +136,13 @@ def _separator(lines: list[str], options: Options) -> str:
         with suppress(ValueError):
             rows += (cells for _, cells in _split(sample, separator))
         rows = [[cell.strip() for cell in cells] for cells in rows]
-        numbers = sum(bool(quantity(cell)) for cells in rows for cell in islice(cells, SAMPLE))
+        numbers = sum(bool(quantity(cell)) for cells in rows for cell in islice(cells, SAMPLE_ROWS))
         if separator == _NO_SEPARATOR:  # a lone column: its values, and a name straight above them
             cells = ["".join(each) for each in rows] + ["", ""]
             has_name = is_word(cells[0]) and bool(cells[1]) and not re.search("[\t;|,]", cells[0])
             gaps = sum(bool(cell and MISSING.fullmatch(cell)) for cell in cells)
-            return (
-                max(numbers + gaps + has_name + (options.decimal == ","), 1),
-                False,
-                False,
-                numbers,
-            )
+            alike = max(numbers + gaps + has_name + (options.decimal == ","), 1)
+            return alike, False, False, numbers
         widths = Counter(len(cells) for cells in rows if len(cells) > 1)
         are_all_numbers = numbers == sum(map(len, rows))
         return max(widths.values(), default=0), are_all_numbers, separator in "\t;|,", numbers

@@ -15,14 +15,12 @@ from neuron.files import FilePath
 from neuron.table.cells import MISSING
 from neuron.table.column import Column, Kind, plain
 from neuron.table.layout import arrange
-from neuron.table.options import Options
-from neuron.table.source import read_rows
-from neuron.text import number
+from neuron.table.source import ReadOptions, read_rows
+from neuron.text import listed, number
 
 MOST_CATEGORIES = 100
 NO_LABEL = -1
 _TRUTH = {"true": 1.0, "yes": 1.0, "false": 0.0, "no": 0.0}
-_MOST_LISTED = 8
 
 
 class Labels(NamedTuple):
@@ -50,7 +48,7 @@ class Labels(NamedTuple):
 class Table:
     """`notes` grows with all that the user should know of how it was read."""
 
-    def __init__(self, path: FilePath, options: Options) -> None:
+    def __init__(self, path: FilePath, options: ReadOptions) -> None:
         self.options, self.notes = options, list[str]()
         rows, self._separator = read_rows(path, options, self.notes)
         names, self.lines, cells = arrange(rows, self._separator, options, self.notes)
@@ -60,12 +58,8 @@ class Table:
         for place, name in enumerate(map(tidy, names)):
             column = Column(cells[place :: len(names)], markers)
             is_unnamed = not name or name.startswith("Unnamed: ")
-            if (
-                is_unnamed
-                and self.has_header
-                and is_index(column)
-                and (not self.names or _counts_up(column))
-            ):
+            may_be_index = is_unnamed and self.has_header and is_index(column)
+            if may_be_index and (not self.names or _counts_up(column)):
                 self.notes.append(f"Left out column {place + 1}, an index with no name.")
             elif name or any(column.cells):
                 self.names.append(name or f"col{place + 1}")
@@ -221,7 +215,3 @@ def _key(text: str) -> str:
 
 def indicator_name(column: str, category: str) -> str:
     return f"[{column}={category}]"
-
-
-def listed(names: Sequence[object], most: int = _MOST_LISTED) -> str:
-    return ", ".join(map(repr, names[:most])) + (", …" if len(names) > most else "")

@@ -44,7 +44,7 @@ def remove_totals(table: Table, may_ask: bool) -> None:
     values = np.array(
         [each.values(",") if table.mark_of(each) == "," else each.roughly for each in columns]
     ).T
-    grain = np.array([_grain(each) for each in values.T])
+    precision = np.array([_precision(each) for each in values.T])
     labelled = dict(_labelled_rows(table))
     data = values.copy()
     data[[*labelled]] = np.nan
@@ -55,7 +55,7 @@ def remove_totals(table: Table, may_ask: bool) -> None:
         blocks = [data[above + 1 : row], data[row + 1 : end]]
         if len(plain) and not plain[0] < row < plain[-1]:  # at an end, it may sum up them all
             blocks.append(data)
-        agrees = any(_agree(values[row], block, labelled[row][1], grain) for block in blocks)
+        agrees = any(_agree(values[row], block, labelled[row][1], precision) for block in blocks)
         (sure if agrees else doubted).append(row)
     # A word such as Average that labels several rows wrongly is a category.
     wrong = Counter(labelled[row][0] for row in doubted if labelled[row][1] is not np.nansum)
@@ -76,13 +76,13 @@ def remove_totals(table: Table, may_ask: bool) -> None:
         )
         table.clear(sure)
     if may_ask and not sure:
-        _ask_about_unlabelled(table, values, grain)
+        _ask_about_unlabelled(table, values, precision)
 
 
-def _ask_about_unlabelled(table: Table, values: Array, grain: Array) -> None:
+def _ask_about_unlabelled(table: Table, values: Array, precision: Array) -> None:
     order = np.flatnonzero(~np.isnan(values).all(axis=1))
     for way in order, order[::-1]:  # totals stand below their rows, or else above them
-        totals = way[_unlabelled_totals(values[way], grain * (grain < 1))]
+        totals = way[_unlabelled_totals(values[way], precision * (precision < 1))]
         if found := [row for row in totals if table.lines[row] not in table.options.keep]:
             raise _question(table, sorted(found), "is the sum of other rows in every column")
 
@@ -100,20 +100,20 @@ def _labelled_rows(table: Table) -> Iterator[tuple[int, tuple[str, Function]]]:
                 yield row, (cell, named[cell])
 
 
-def _grain(values: Array) -> float:
+def _precision(values: Array) -> float:
     """What the last digit of a column is worth."""
     some = np.nan_to_num(np.r_[values[:1000], values[-1000:]], posinf=0, neginf=0)
     decimals = (d for d in range(_MOST_DECIMALS) if (some.round(d) == some).all())
     return 10.0 ** -next(decimals, _MOST_DECIMALS)
 
 
-def _agree(row: Array, block: Array, statistic: Function, grain: Array) -> bool:
+def _agree(row: Array, block: Array, statistic: Function, precision: Array) -> bool:
     """Whether each number in `row` is that statistic of its column in `block`, to rounding."""
     counts = (~np.isnan(block)).sum(axis=0)
     is_filled = ~np.isnan(row)
     if not is_filled.any() or counts[is_filled].min() < (1 if statistic is np.nansum else 2):
         return False
-    slack = grain * (np.sqrt(counts) if statistic is np.nansum else 1.01) / 2
+    slack = precision * (np.sqrt(counts) if statistic is np.nansum else 1.01) / 2
     return bool(
         np.isclose(
             statistic(block[:, is_filled], axis=0), row[is_filled], 1e-9, slack[is_filled]
@@ -121,7 +121,7 @@ def _agree(row: Array, block: Array, statistic: Function, grain: Array) -> bool:
     )
 
 
-def _unlabelled_totals(values: Array, grain: Array) -> list[int]:
+def _unlabelled_totals(values: Array, precision: Array) -> list[int]:
     """Rows that are each the sum of those since the last, if they account for the whole table."""
     totals, start, reach = list[int](), 0, len(values)
     while start < len(values):
@@ -131,13 +131,15 @@ def _unlabelled_totals(values: Array, grain: Array) -> list[int]:
         hits = hits[hits >= _FEWEST_ADDED]
         for place, column in enumerate(filled.T):  # the first leaves few rows for the others
             sums = column[: hits.max(initial=0)].cumsum()[hits - 1]
-            slack = grain[place] * np.sqrt(hits) / 2 + 1e-9 * abs(sums)
+            slack = precision[place] * np.sqrt(hits) / 2 + 1e-9 * abs(sums)
             hits = hits[~(abs(block[hits, place] - sums) > slack)]
         if not len(hits):
             if len(block) > 1 or not totals:
                 return []
             data = np.delete(values[:-1], totals, axis=0)  # the last row may sum them all up
-            sums_up = any(_agree(block[0], data, each, grain) for each in (np.nansum, np.nanmean))
+            sums_up = any(
+                _agree(block[0], data, each, precision) for each in (np.nansum, np.nanmean)
+            )
             return [*totals, start] if sums_up else []
         totals.append(start + hits[0])
         start, reach = totals[-1] + 1, 1000 + 100 * totals[0]

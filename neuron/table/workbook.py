@@ -10,7 +10,7 @@ from typing import Any
 
 from neuron.files import FilePath
 
-Sheet = Any  # openpyxl's, which only a workbook pays to import
+Worksheet = Any  # openpyxl's, which only a workbook pays to import
 Cell = Any
 
 WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # a zip file, such as .xlsx, and .xls
@@ -58,7 +58,7 @@ def read_sheet(data: bytes, path: FilePath, notes: list[str]) -> list[tuple[int,
     return [(line, [texts.get((line, place), "") for place in across]) for line in down]
 
 
-def _calculated_sheet(data: bytes) -> Sheet:
+def _calculated_sheet(data: bytes) -> Worksheet:
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         if sum(part.file_size for part in archive.infolist()) > MAX_UNPACKED_MEGABYTES * 10**6:
             raise _Refused(f"unpacks to over {MAX_UNPACKED_MEGABYTES} MB. Save the table as CSV.")
@@ -79,7 +79,7 @@ def _calculated_sheet(data: bytes) -> Sheet:
     return sheet
 
 
-def _first_sheet(data: bytes, has_results: bool) -> Sheet:
+def _first_sheet(data: bytes, has_results: bool) -> Worksheet:
     """The first that a person sees."""
     from openpyxl import load_workbook
 
@@ -87,7 +87,7 @@ def _first_sheet(data: bytes, has_results: bool) -> Sheet:
     return next(sheet for sheet in book.worksheets if sheet.sheet_state == "visible")
 
 
-def _filled(sheet: Sheet) -> list[Cell]:
+def _filled(sheet: Worksheet) -> list[Cell]:
     """`iter_rows` would make a cell for each empty place too, up to the last that has a style."""
     return [cell for cell in sheet._cells.values() if cell.value is not None]  # noqa: SLF001
 

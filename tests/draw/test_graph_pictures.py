@@ -9,7 +9,7 @@ import pytest
 from support import four_rows, size_on_a_slide, svg_texts, texts_of, words
 
 from neuron import MLP, Value, draw, maximum, slides, softmax
-from neuron.draw.picture import Look
+from neuron.draw.picture import Role
 
 
 def without_places(diagram):
@@ -17,7 +17,7 @@ def without_places(diagram):
 
 
 def titled(picture, title):
-    (node,) = [n for n in picture.nodes if n.look is not Look.TEXT and words(n)[0] == title]
+    (node,) = [n for n in picture.nodes if n.role is not Role.TEXT and words(n)[0] == title]
     return node
 
 
@@ -47,7 +47,7 @@ def random_graph(seed):
 
 
 def assert_nothing_overlaps(picture):
-    nodes = [node for node in picture.nodes if node.look is not Look.PANEL]
+    nodes = [node for node in picture.nodes if node.role is not Role.PANEL]
     for a, b in combinations(nodes, 2):
         gap = max(
             abs(a.x - b.x) - (a.width + b.width) / 2, abs(a.y - b.y) - (a.height + b.height) / 2

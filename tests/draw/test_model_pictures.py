@@ -8,7 +8,7 @@ from support import LABELS, size_on_a_slide, svg_texts, texts_of, values, words
 
 from neuron import MLP, Layer, Neuron, Op, Value, draw, half_mse, log_loss, slides
 from neuron.draw.measure import height_of, width_of
-from neuron.draw.picture import Look, Stroke
+from neuron.draw.picture import Role, Stroke
 from neuron.text import number
 
 
@@ -273,7 +273,7 @@ def test_it_is_readable_and_nothing_overlaps(case, given, as_a_slide):
     diagram = drawn.slides[-1] if as_a_slide else drawn.diagram
     assert size_on_a_slide(diagram) >= 24
     view = diagram.shown
-    nodes = [node for node in view.nodes if node.look is not Look.PANEL and node.lines]
+    nodes = [node for node in view.nodes if node.role is not Role.PANEL and node.lines]
     boxes = [(node.x, node.y, node.width, node.height) for node in nodes]
     labels = {
         e.id: (*e.lines_at, width_of(e.lines), height_of(e.lines)) for e in view.edges if e.lines

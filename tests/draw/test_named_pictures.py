@@ -14,7 +14,7 @@ from support import LABELS, size_on_a_slide, texts_of, words
 
 from neuron import MLP, Neuron, Value, dot, draw, explain, slides, softmax
 from neuron.cli.main import main
-from neuron.draw.picture import Look
+from neuron.draw.picture import Role
 from neuron.text import number
 
 
@@ -62,7 +62,7 @@ each_graph = pytest.mark.parametrize("make", [recurrence, attention, lstm, batch
 
 
 def steps_in(diagram):
-    boxes = [node for node in diagram.shown.nodes if node.look in (Look.STEP, Look.RESULT)]
+    boxes = [node for node in diagram.shown.nodes if node.role in (Role.STEP, Role.RESULT)]
     return [words(box)[0].split(" = ")[0] for box in boxes]
 
 
@@ -130,7 +130,7 @@ def test_the_other_leaves_are_data(detail):
     text = " ".join([*texts_of(frames[-1]), *(frame.caption for frame in frames)])
     assert "∂L/∂wq" in text and "∂L/∂s1" in text
     assert not re.search("∂L/∂(wk|wv|x|y|k|v)", text)
-    assert {words(n)[0] for n in frames[0].shown.nodes if n.look is Look.INPUT} == {"wq"}
+    assert {words(n)[0] for n in frames[0].shown.nodes if n.role is Role.INPUT} == {"wq"}
     assert "wv = 1.5" in frames[0].caption
 
 

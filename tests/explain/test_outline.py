@@ -162,7 +162,7 @@ def test_a_wide_node_shows_the_inputs_that_matter_most():
     J = dot(w, [1 / (1 + abs(k - 10)) for k in range(1000)])
     outline = outline_of(J, room=6)
     assert [box.name for box in outline.boxes] == ["w8", "w9", "w10", "w11", "w12", "J"]
-    assert outline.leaves_left_out == outline.output.hidden_inputs == 995
+    assert outline.leaves_left_out == 995
     assert titles(maximum(w), room=2) == ["w999", "J = maximum(w0, w1, …, w999)"]
     w = w[:100]
     for each in J, maximum(w), sum(w), softmax(w)[0], Neuron(100).cost(np.eye(100)[:9], range(9)):

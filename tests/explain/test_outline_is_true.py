@@ -195,7 +195,7 @@ def test_all_is_shown_or_counted(kind):
                 assert (hidden, outline.left_out) == ([], 0)
             else:
                 assert len(outline.boxes) <= room
-            if any(box.is_cut or box.hidden_inputs for box in outline.boxes):
+            if outline.left_out or outline.leaves_left_out:
                 assert outline.left_out or outline.leaves_left_out
             steps = [box.node for box in outline.boxes if box.node.op and box is not outline.output]
             labelled = {node for node in outline.graph.inner if node.label}

@@ -6,7 +6,7 @@ import math
 from itertools import accumulate, pairwise
 
 from neuron.draw.layout.columns import PASSING, Cell
-from neuron.draw.layout.heights import height_of, settle
+from neuron.draw.layout.heights import column_height, set_heights
 from neuron.draw.picture import Point
 from neuron.draw.sheet import ROOM
 
@@ -18,7 +18,7 @@ _WIDER, _WIDTHS_TRIED = 1.2, 12
 _UNEVEN = 40  # what an empty band would count for, in points of height
 
 
-def width_of(column: list[Cell]) -> float:
+def column_width(column: list[Cell]) -> float:
     return max(c.part.width for c in column) + max(c.part.wire_width for c in column)
 
 
@@ -30,8 +30,8 @@ def gap_before(column: list[Cell]) -> float:
 
 def breaks_for(columns: list[list[Cell]], stride: int, most_wires: float) -> list[int]:
     """The first column of each band, for the picture to come out large on a slide."""
-    settle(columns)
-    ends = list(accumulate((gap_before(c) + width_of(c) for c in columns), initial=0.0))
+    set_heights(columns)
+    ends = list(accumulate((gap_before(c) + column_width(c) for c in columns), initial=0.0))
     if ends[-1] - gap_before(columns[0]) <= ROOM[0] or not most_wires:
         return [0]
     # A band starts after a step, so that inputs and labels stay with the node that they lead to.
@@ -58,7 +58,7 @@ def _lowest(
     columns: list[list[Cell]], ends: list[float], wires: dict[int, int], width: float
 ) -> tuple[float, list[int]]:
     """The breaks that keep each band within `width` and give the least height, and that height."""
-    heights = [height_of(column) for column in columns]
+    heights = [column_height(column) for column in columns]
     best: dict[int, tuple[float, list[int]]] = {0: (0.0, [])}
     for end in [*wires][1:]:
         options = [(math.inf, [0])]
@@ -79,13 +79,13 @@ class Band:
         arriving = [cell for cell in above.columns[-1] if cell.after] if above else []
         self.entries = {cell: _entry_for(cell) for cell in arriving}
         self.columns: list[list[Cell]] = [[*self.entries.values()], *columns] if above else columns
-        settle(self.columns)
+        set_heights(self.columns)
 
         self.sides: dict[Cell, Point] = {}  # the left and the right of each cell's column
         self.right = 0.0
         for index, column in enumerate(self.columns):
             left = self.right + gap_before(column) if index else 0.0
-            self.right = left + width_of(column)
+            self.right = left + column_width(column)
             for cell in column:
                 cell.x = left + max(each.part.width for each in column) / 2
                 self.sides[cell] = left, self.right

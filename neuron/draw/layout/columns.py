@@ -41,7 +41,7 @@ class Cell:
 PASSING = Part(0.0, 0.0)
 
 
-class Columns:
+class Layering:
     """`parts` come in forward order. All the wires from one node share a trunk.
 
     The inputs of a column are spread over `stagger` columns, so that none is as tall.

@@ -13,11 +13,11 @@ _LEVEL = 0.5  # points
 _FROM_AN_INPUT, _USUAL, _TRUNK = 1.0, 3.0, 4.0
 
 
-def height_of(column: list[Cell]) -> float:
+def column_height(column: list[Cell]) -> float:
     return sum(cell.part.height for cell in column) + _CLEARANCE * (len(column) - 1)
 
 
-def settle(columns: list[list[Cell]]) -> None:
+def set_heights(columns: list[list[Cell]]) -> None:
     """Set every `y`, in the order given. Neighbours outside these columns have no say."""
     inside = {cell for column in columns for cell in column}
     wires = {cell: _wires(cell, inside) for cell in inside}

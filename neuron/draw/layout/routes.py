@@ -8,7 +8,7 @@ from collections.abc import Collection
 from itertools import pairwise
 
 from neuron.draw.layout.bands import PITCH, Band, bands_of, breaks_for
-from neuron.draw.layout.columns import Columns, Part, Wire
+from neuron.draw.layout.columns import Layering, Part, Wire
 from neuron.draw.picture import Edge, Node, Picture, Point, s_curve, straight
 
 _PORT_PITCH = 14  # points between two arrows that reach one node
@@ -34,7 +34,7 @@ class Layout:
         most_wires: float,
     ) -> None:
         wires = [Wire(edge.tail, edge.head, labels.get(edge.id)) for edge in picture.edges]
-        graph = Columns(parts, wires, stagger)
+        graph = Layering(parts, wires, stagger)
         self.bands = bands_of(graph.columns, breaks_for(graph.columns, graph.stride, most_wires))
         self._band_of = {cell: band for band in self.bands for cell in band.sides}
         self._cells, self._nodes = graph.cells, {node.id: node for node in picture.nodes}

@@ -9,9 +9,9 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from neuron.draw.measure import box, text, wrapped
-from neuron.draw.models.network_layout import Column, NetworkLayout, indices_to_show
-from neuron.draw.models.run import MOST_IN_A_COLUMN, Lights, Run, clipped
-from neuron.draw.picture import Edge, Ink, Line, Look, Node, Picture, Stroke, straight
+from neuron.draw.models.network_layout import LayerColumn, NetworkLayout, indices_to_show
+from neuron.draw.models.run import MOST_IN_A_COLUMN, Lights, ModelRun, clipped
+from neuron.draw.picture import Edge, Ink, Line, Node, Picture, Role, Stroke, straight
 from neuron.engine import Value
 
 _MOST_LAYERS = 7  # no slide is wide enough for more
@@ -22,7 +22,7 @@ _CLEARANCE = "\N{EN SPACE}"  # an edge that touched a number would read as a min
 _BY_PLACE = re.compile(r"[wb]\d+(_\d+)+")
 
 
-class _Plan(NamedTuple):
+class _Detail(NamedTuple):
     depths: list[int]  # the layers that it shows
     most: int  # neurons in a column
     numbered: int  # how many of the last layers have numbers on their weights
@@ -32,7 +32,7 @@ class _Plan(NamedTuple):
         return indices_to_show(size, self.most if size <= self.most else min(self.most, _SAMPLE))
 
 
-def network_pictures(run: Run) -> Iterator[Picture]:
+def network_pictures(run: ModelRun) -> Iterator[Picture]:
     """From the one that says most to the one that takes least room."""
     depth, widest = len(run.layers), max(len(run.features), *map(len, run.layers))
     are_few = [len(layer) * len(layer[0].neuron.w) <= _MOST_NUMBERED for layer in run.layers]
@@ -41,12 +41,12 @@ def network_pictures(run: Run) -> Iterator[Picture]:
         for most in dict.fromkeys(min(each, widest) for each in (MOST_IN_A_COLUMN, 6, 4, 3, 2)):
             for numbered in range(most_numbered if (count, most) == (depth, widest) else 0, -1, -1):
                 for shows_sums in (True, False) if numbered == depth else (False,):
-                    plan = _Plan(indices_to_show(depth, count), most, numbered, shows_sums)
-                    yield _Network(run, plan).picture
+                    plan = _Detail(indices_to_show(depth, count), most, numbered, shows_sums)
+                    yield _NetworkPicture(run, plan).picture
 
 
-class _Network:
-    def __init__(self, run: Run, plan: _Plan) -> None:
+class _NetworkPicture:
+    def __init__(self, run: ModelRun, plan: _Detail) -> None:
         self._run, self._plan = run, plan
         self._lights: Lights = defaultdict(set)
         self._weights: list[tuple[Edge, float]] = []
@@ -65,29 +65,29 @@ class _Network:
         if run.backward and max(run.uses.values()) > 1:
             self._add_key("a shared parameter shows its whole gradient in each place")
 
-    def _columns(self) -> list[Column]:
+    def _columns(self) -> list[LayerColumn]:
         """The features, the layers with one box for any that are left out, and the cost."""
         run, size = self._run, len(self._run.features)
-        boxes = {at: box(f"x{at}", run.feature(at), Look.STEP) for at in self._plan.shown(size)}
+        boxes = {at: box(f"x{at}", run.feature(at), Role.STEP) for at in self._plan.shown(size)}
         *columns, last = [
             _column("features", "Features", boxes, size),
             *map(self._layer, self._plan.depths),
         ]
         if count := len(run.layers) - len(self._plan.depths):
             words = [f"{count:,} more", "layers" if count > 1 else "layer"]
-            left_out = box("left_out", [Line(each, Ink.MUTED) for each in words], Look.FAINT)
+            left_out = box("left_out", [Line(each, Ink.MUTED) for each in words], Role.FAINT)
             columns.append(_column("left_out", "", {0: left_out}, 1))
         if run.cost is None:
             return [*columns, last]
         title = wrapped(run.box(run.cost).title(run.notation), _WIDEST_COST, most=4)
-        cost = box("cost", [*map(Line, title), *run.result(run.cost, False)], Look.RESULT)
+        cost = box("cost", [*map(Line, title), *run.result(run.cost, False)], Role.RESULT)
         return [*columns, last, _column("cost", "Cost", {0: cost}, 1)]
 
-    def _layer(self, depth: int) -> Column:
+    def _layer(self, depth: int) -> LayerColumn:
         run, units = self._run, self._run.layers[depth]
-        look = Look.STEP if run.options.has_captions else Look.RESULT  # so a lit one stands out
+        role = Role.STEP if run.options.has_captions else Role.RESULT  # so a lit one stands out
         shown = self._plan.shown(len(units))
-        boxes = {at: box(f"n{depth}_{at}", self._neuron(depth, at), look) for at in shown}
+        boxes = {at: box(f"n{depth}_{at}", self._neuron(depth, at), role) for at in shown}
         kind, *others = {unit.activation for unit in units}
         kind = "softmax" if run.columns[depth].softmax else "mixed" if others else kind
         column = _column(f"layer{depth}", f"Layer {depth + 1}: {kind}", boxes, len(units))
@@ -96,7 +96,7 @@ class _Network:
             for index, unit in enumerate(units):
                 for source, weight in enumerate(unit.neuron.w):
                     name = self._name(weight)
-                    words = f"{name} = " * (name != "w") + run.number(weight.data)
+                    words = ("" if name == "w" else f"{name} = ") + run.number(weight.data)
                     lines = [Line(_CLEARANCE + words + _CLEARANCE), *run.gradient(weight, name)]
                     column.labels[index, source] = lines
         return column
@@ -120,16 +120,12 @@ class _Network:
         if is_last and is_softmax and run.model.classes is not None:
             lines.insert(0, Line(f"class {clipped(str(run.model.classes[index]))}", Ink.MUTED))
         if is_last and run.targets:
-            lines.append(
-                run.given(run.targets[index], run.target_names[index])._replace(ink=Ink.PLAIN)
-            )
-        return (
-            lines
-            + gradients
-            + [line for b in unit.biases for line in run.gradient(b, self._name(b))]
-        )
+            target = run.given(run.targets[index], run.target_names[index])
+            lines.append(Line(target.words))
+        gradients += [line for b in unit.biases for line in run.gradient(b, self._name(b))]
+        return lines + gradients
 
-    def _connect(self, before: Column, column: Column, index: int) -> None:
+    def _connect(self, before: LayerColumn, column: LayerColumn, index: int) -> None:
         """Add the edges into one box, and note the steps that light them."""
         run, lights, head = self._run, self._lights, column.boxes[index]
         arriving = {head.id}
@@ -139,7 +135,7 @@ class _Network:
             edge = Edge(f"{tail.id}_{head.id}", tail.id, head.id, path, has_arrow=False)
             self.picture.edges.append(edge)
             arriving.add(edge.id)
-            if Look.FAINT in (tail.look, head.look):
+            if Role.FAINT in (tail.role, head.role):
                 edge.stroke = Stroke.FAINT
             elif column.units:
                 weight = column.units[index].neuron.w[source]
@@ -169,11 +165,8 @@ class _Network:
         self._add_key(f"weights: green is positive, purple is negative, and {size}")
         # This is for the weights with no room for their gradients. A penalty or sharing breaks it.
         boxes = self._run.backward.boxes if self._run.backward else []
-        if (
-            boxes
-            and all(len(e.shares) == 1 for e in boxes if e.node.op is None)
-            and self._run.units[0].biases
-        ):
+        has_one_path_each = all(len(e.shares) == 1 for e in boxes if e.node.op is None)
+        if boxes and has_one_path_each and self._run.units[0].biases:
             rule = "∂J/∂w = ∂J/∂b on its right × the value on its left"
             self.picture.legend.append(Line(rule, Ink.GRADIENT))
 
@@ -181,6 +174,6 @@ class _Network:
         self.picture.legend.append(Line(words, Ink.MUTED))
 
 
-def _column(id: str, title: str, boxes: dict[int, Node], size: int) -> Column:
-    count = [Line(f"{len(boxes)} of {size:,} shown", Ink.MUTED)] * (len(boxes) < size)
-    return Column(boxes, size, text(f"title_{id}", [Line(title), *count]))
+def _column(id: str, title: str, boxes: dict[int, Node], size: int) -> LayerColumn:
+    count = [Line(f"{len(boxes)} of {size:,} shown", Ink.MUTED)] if len(boxes) < size else []
+    return LayerColumn(boxes, size, text(f"title_{id}", [Line(title), *count]))

@@ -23,7 +23,7 @@ _TITLE_GAP = 8
 
 
 @dataclass
-class Column:
+class LayerColumn:
     boxes: dict[int, Node]  # by each one's index in its layer
     size: int  # of the whole layer
     title: Node
@@ -43,7 +43,7 @@ def indices_to_show(count: int, most: int) -> list[int]:
 class NetworkLayout:
     """It adds the columns' boxes to the picture."""
 
-    def __init__(self, columns: list[Column], picture: Picture) -> None:
+    def __init__(self, columns: list[LayerColumn], picture: Picture) -> None:
         self._columns, self._height = columns, max(map(_height_of, columns))
         fan, right = self._fan(), 0.0
         title_height = max(column.title.height for column in self._columns)
@@ -61,11 +61,11 @@ class NetworkLayout:
         wanted = min(max(free, _EASY_FAN), _LONGEST_FAN)
         return max(min(wanted, (ROOM[0] - taken) / count), _SHORTEST_FAN)
 
-    def _share(self, column: Column) -> float:
+    def _share(self, column: LayerColumn) -> float:
         """Of the height, for each box."""
         return (self._height - _dots_height(column)) / len(column.boxes)
 
-    def _spread(self, picture: Picture, column: Column, x: float) -> None:
+    def _spread(self, picture: Picture, column: LayerColumn, x: float) -> None:
         width, top = column.width, 0.0
         for slot, (index, node) in enumerate(column.boxes.items()):
             if index != slot:  # some are left out before it
@@ -78,7 +78,7 @@ class NetworkLayout:
             top += self._share(column)
 
     def lane(
-        self, start: Point, column: Column, index: int, source: int
+        self, start: Point, column: LayerColumn, index: int, source: int
     ) -> tuple[list[Point], Point]:
         """A weight's path, and the middle of its level stretch."""
         head, count = column.boxes[index], len(column.units[index].neuron.w)
@@ -93,24 +93,24 @@ class NetworkLayout:
         return path, ((left[0] + right[0]) / 2, y)
 
 
-def _room_for(column: Column) -> float:
+def _room_for(column: LayerColumn) -> float:
     return max(column.width, column.title.width)
 
 
-def _dots_height(column: Column) -> float:
+def _dots_height(column: LayerColumn) -> float:
     return _DOTS_HEIGHT if len(column.boxes) < column.size else 0.0
 
 
-def _lane_height(column: Column) -> float:
+def _lane_height(column: LayerColumn) -> float:
     return max((height_of(lines) + _BETWEEN_LANES for lines in column.labels.values()), default=0.0)
 
 
-def _lanes_width(column: Column) -> float:
+def _lanes_width(column: LayerColumn) -> float:
     widths = [width_of(lines) + 2 * _LANE_END + _MERGE for lines in column.labels.values()]
     return max(widths, default=0.0)
 
 
-def _height_of(column: Column) -> float:
+def _height_of(column: LayerColumn) -> float:
     count = len(column.boxes)
     boxes = count * max(node.height for node in column.boxes.values())
     lanes = len(column.labels) * _lane_height(column)

@@ -9,8 +9,8 @@ from itertools import zip_longest
 
 from neuron.draw.measure import box, height_of, text, width_of, wrapped
 from neuron.draw.models.network_layout import indices_to_show
-from neuron.draw.models.run import Lights, Run
-from neuron.draw.picture import Edge, Ink, Line, Look, Node, Picture, Point, Stroke, straight
+from neuron.draw.models.run import Lights, ModelRun
+from neuron.draw.picture import Edge, Ink, Line, Node, Picture, Point, Role, Stroke, straight
 from neuron.engine import Value
 from neuron.explain.steps import Writer
 from neuron.formula.notation import Notation, Piece
@@ -27,15 +27,18 @@ _TEXT_GAP = 8  # between loose text and what it belongs to
 _CIRCLE, _ROOM_IN_CIRCLE, _SUM_CIRCLE, _SUM_SIZE, _WIDEST_COST = 68, 52, 82, 40, 220
 
 
-def neuron_pictures(run: Run) -> Iterator[Picture]:
+def neuron_pictures(run: ModelRun) -> Iterator[Picture]:
     """With ever fewer of its features."""
-    return (_Neuron(run, indices_to_show(len(run.features), most)).picture for most in (5, 4, 3, 2))
+    return (
+        _NeuronPicture(run, indices_to_show(len(run.features), most)).picture
+        for most in (5, 4, 3, 2)
+    )
 
 
-class _Neuron:
+class _NeuronPicture:
     """It is built from left to right, a stage at a time."""
 
-    def __init__(self, run: Run, shown: list[int]) -> None:
+    def __init__(self, run: ModelRun, shown: list[int]) -> None:
         self._run, self._shown, (self._unit,) = run, shown, run.units
         self._lights: Lights = defaultdict(set)
         self.picture = Picture(write_steps=lambda: run.steps(self._lights))
@@ -60,7 +63,7 @@ class _Neuron:
 
     def _add_features(self) -> list[Node]:
         features = _alike(
-            [box(f"x{i}", self._run.feature(i), Look.STEP) for i in self._shown], True
+            [box(f"x{i}", self._run.feature(i), Role.STEP) for i in self._shown], True
         )
         x = self._stage("Features" if self._run.features[1:] else "Feature", features[0].width)
         for slot, feature in enumerate(features):
@@ -69,18 +72,18 @@ class _Neuron:
 
     def _parameter(self, id: str, parameter: Value) -> Node:
         value = self._run.given(parameter.data, self._run.names[parameter])
-        return box(id, [value, *self._run.gradient(parameter)], Look.INPUT)
+        return box(id, [value, *self._run.gradient(parameter)], Role.INPUT)
 
     def _add_model(self, features: list[Node]) -> Node:
         """Return its last node."""
         run, unit, add = self._run, self._unit, self.picture.add
         weights = _alike([self._parameter(f"w{i}", unit.neuron.w[i]) for i in self._shown])
         biases = [self._parameter("b", b) for b in unit.biases]
-        total = Node("sum", [Line("Σ")], Look.RESULT, _SUM_CIRCLE, _SUM_CIRCLE, is_round=True)
+        total = Node("sum", [Line("Σ")], Role.RESULT, _SUM_CIRCLE, _SUM_CIRCLE, is_round=True)
         total.font_size = _SUM_SIZE
-        activation = box("activation", [Line(unit.activation)], Look.RESULT)
+        activation = box("activation", [Line(unit.activation)], Role.RESULT)
         is_activated = unit.a is not unit.z
-        z = text("z", (run.result(unit.z) + run.gradient(unit.z)) * is_activated)
+        z = text("z", run.result(unit.z) + run.gradient(unit.z) if is_activated else [])
         product = Line(
             run.number(unit.neuron.w[0].data * run.features[0]), Ink.VALUE, run.key(unit.z), "?"
         )
@@ -105,10 +108,8 @@ class _Neuron:
             self._arrow(feature, weight, unit.z)
             edge = self._both_ways(weight, total, unit.z, unit.neuron.w[index])
             middle = (edge.path[0][0] + edge.path[-1][0]) / 2
-            edge.lines, edge.lines_at = (
-                products,
-                (middle, -_ASIDE - _TEXT_GAP - height_of(products) / 2),
-            )
+            edge.lines = products
+            edge.lines_at = middle, -_ASIDE - _TEXT_GAP - height_of(products) / 2
         if left_out := len(run.features) - len(weights):
             note = text("left_out", [Line(f"⋮ {left_out:,} more", Ink.MUTED)])
             add(note, weights[-1].x, weights[-1].y - _FEATURE_SPACING / 2)
@@ -126,7 +127,7 @@ class _Neuron:
     def _add_prediction(self, before: Node) -> Node:
         run, a = self._run, self._unit.a
         (prediction,) = _alike(
-            [box("prediction", [Line(a.label), *run.result(a, False)], Look.STEP)], True
+            [box("prediction", [Line(a.label), *run.result(a, False)], Role.STEP)], True
         )
         gradient = text("prediction_gradient", run.gradient(a))
         x = self._stage("Prediction", prediction.width, gradient.width)
@@ -138,8 +139,8 @@ class _Neuron:
     def _add_cost(self, node: Value, prediction: Node) -> None:
         run = self._run
         title = wrapped(run.box(node).title(run.notation), _WIDEST_COST, most=3)
-        cost = box("cost", [*map(Line, title), *run.result(node, False)], Look.RESULT)
-        target = box("target", [run.given(run.targets[0], run.target_names[0])], Look.STEP)
+        cost = box("cost", [*map(Line, title), *run.result(node, False)], Role.RESULT)
+        target = box("target", [run.given(run.targets[0], run.target_names[0])], Role.STEP)
         x = self._stage("Cost", cost.width, target.width)
         self._arrow(self.picture.add(target, x, _LOWER_LINE), self.picture.add(cost, x, 0), node)
         self._both_ways(prediction, cost, node, self._unit.a)
@@ -150,7 +151,7 @@ class _Neuron:
         top = min(node.y - node.height / 2 for node in self.picture.nodes) - _TITLE_ROOM
         bottom = max(node.y + node.height / 2 for node in self.picture.nodes) + _MARGIN
         for heading, left, right in self._panels:
-            panel = Node(f"panel_{heading.id}", [], Look.PANEL, right - left, bottom - top)
+            panel = Node(f"panel_{heading.id}", [], Role.PANEL, right - left, bottom - top)
             self.picture.add(panel, (left + right) / 2, (top + bottom) / 2)
             self.picture.add(heading, panel.x, top + _TITLE_ROOM / 2)
         return bottom
@@ -161,35 +162,20 @@ class _Neuron:
 
         def in_one(notation: Notation, leaf: Callable[[Value], Piece]) -> str:
             assert z.formula is not None and a.formula is not None
-            total = notation.brief(4).write(z.formula, leaf)
-            return (
-                notation.brief(4)
-                .write(a.formula, lambda e: total if e.label == z.name else leaf(e))
-                .text
-            )
+            brief = notation.brief(4)
+            total = brief.write(z.formula, leaf)
+            return brief.write(a.formula, lambda e: total if e.label == z.name else leaf(e)).text
 
-        start, numbers = (
-            f"f(x) = {in_one(run.notation, run.notation.symbol)}",
-            Notation(" × ", digits=run.notation.digits),
-        )
+        start = f"f(x) = {in_one(run.notation, run.notation.symbol)}"
+        numbers = Notation(" × ", digits=run.notation.digits)
         worked = f"{start} = {in_one(numbers, numbers.amount)} = {run.number(a.value)}"
-        yield (
-            Line(worked, Ink.PLAIN, run.key(self._unit.a), f"{start} = ?")
-            if run.has_numbers
-            else Line(start)
-        )
+        key = run.key(self._unit.a)
+        yield Line(worked, Ink.PLAIN, key, f"{start} = ?") if run.has_numbers else Line(start)
         weight = run.with_gradient(self._unit.neuron.w[0])
         if run.backward and weight and not run.options.has_captions:  # which work out every one
-            words, rule = (
-                "Gradients flow back (dashed): ",
-                Writer(run.backward, numbers.digits).gradient(weight),
-            )
-            yield Line(
-                f"{words}{rule}",
-                Ink.GRADIENT,
-                run.key(weight.node, True),
-                f"{words}{rule.parts[0]} = ?",
-            )
+            words, key = "Gradients flow back (dashed): ", run.key(weight.node, is_backward=True)
+            rule = Writer(run.backward, numbers.digits).gradient(weight)
+            yield Line(f"{words}{rule}", Ink.GRADIENT, key, f"{words}{rule.parts[0]} = ?")
 
     def _arrow(self, tail: Node, head: Node, result: Value, aside: float = 0.0) -> Edge:
         edge = Edge(f"{tail.id}_{head.id}", tail.id, head.id, _path(tail, head, aside))

@@ -8,9 +8,9 @@ from functools import cached_property
 from typing import NamedTuple
 
 from neuron.data import Data, counted, default_names
-from neuron.draw.captions import gradient_key, step_of, stored_step
+from neuron.draw.captions import gradient_key, step_of, stored_step, value_key
 from neuron.draw.options import Options
-from neuron.draw.picture import Ink, Line, Step
+from neuron.draw.picture import Ink, Line, SlideStep
 from neuron.engine import Op, Value, dot, softmax
 from neuron.engine.graph import Graph
 from neuron.engine.reals import finite
@@ -31,9 +31,8 @@ Lights = defaultdict[str, set[str]]  # by a number's key, the ids that its step 
 
 
 def clipped(name: str) -> str:
-    return (
-        name if len(name) <= _LONGEST else f"{name[: _LONGEST // 2 - 1]}…{name[-_LONGEST // 2 :]}"
-    )
+    half = _LONGEST // 2
+    return name if len(name) <= _LONGEST else f"{name[: half - 1]}…{name[-half:]}"
 
 
 class Unit(NamedTuple):
@@ -53,7 +52,7 @@ class Unit(NamedTuple):
         return clipped(name_of(self.neuron.activation, otherwise="g"))
 
 
-class Run:
+class ModelRun:
     """With no `x` there are no numbers, and with no `y` no cost."""
 
     def __init__(self, model: Module, x: Data, y: Data, loss: Loss | None, options: Options):
@@ -106,20 +105,16 @@ class Run:
             for row, unit in enumerate(layer, 1):
                 # As an MLP labels them: w2_1_3 is layer 2, neuron 1, input 3.
                 weights = [f"w{depth}_{row}_{at}" for at in range(1, len(unit.neuron.w) + 1)]
-                for each, place in zip(
-                    [*unit.neuron.w, *unit.biases], [*weights, f"b{depth}_{row}"]
-                ):
+                places = [*weights, f"b{depth}_{row}"]
+                for each, place in zip([*unit.neuron.w, *unit.biases], places):
                     is_distinct = each.label and labels[each.label] == 1
                     parameters.setdefault(each, str(each.label) if is_distinct else place)
         features = self.model.names or default_names(len(self.features))
         targets = counted("y", len(self.outputs))[: len(self.targets)]
-        names = iter(
-            primed(map(clipped, [*features, *parameters.values(), *targets, *steps.values()]))
-        )
-        self.feature_names, self.names = (
-            [next(names) for _ in features],
-            dict(zip(parameters, names)),
-        )
+        wanted = [*features, *parameters.values(), *targets, *steps.values()]
+        names = iter(primed(map(clipped, wanted)))
+        self.feature_names = [next(names) for _ in features]
+        self.names = dict(zip(parameters, names))
         self.target_names = [next(names) for _ in targets]
         for node in steps:
             node.label = next(names)
@@ -175,20 +170,19 @@ class Run:
 
     def given(self, value: float, name: str = "") -> Line:
         """An input, which a worksheet shows too."""
-        return Line(f"{name} = " * bool(name) + self.number(value), Ink.VALUE)
+        return Line(f"{name} = {self.number(value)}" if name else self.number(value), Ink.VALUE)
 
     def feature(self, index: int) -> list[Line]:
-        return [Line(self.feature_names[index])] + [
-            self.given(self.features[index])
-        ] * self.has_numbers
+        name = Line(self.feature_names[index])
+        return [name, self.given(self.features[index])] if self.has_numbers else [name]
 
     def key(self, node: Value, is_backward: bool = False) -> str:
-        return gradient_key(self.names[node]) if is_backward else f"value of {self.names[node]}"
+        return gradient_key(self.names[node]) if is_backward else value_key(self.names[node])
 
     def result(self, node: Value, is_named: bool = True) -> list[Line]:
-        start = f"{self.names[node]} = " * is_named
+        start = f"{self.names[node]} = " if is_named else ""
         words = start + self.number(self.box(node).value)
-        return [Line(words, Ink.VALUE, self.key(node), start + "?")] * self.has_numbers
+        return [Line(words, Ink.VALUE, self.key(node), start + "?")] if self.has_numbers else []
 
     def gradient(self, node: Value, name: str = "") -> list[Line]:
         """No lines, if the picture has none for it."""
@@ -202,24 +196,24 @@ class Run:
             return []
         return [Line(start + self.number(number), Ink.GRADIENT, self.key(node, True), start + "?")]
 
-    def steps(self, lights: Lights, by_layer: bool = False) -> list[Step]:
+    def steps(self, lights: Lights, by_layer: bool = False) -> list[SlideStep]:
         """Those that light something: forward and back, neuron by neuron or else layer by layer."""
         given = "the features and the parameters" if self.has_numbers else "the parameters"
         if self.cost is not None:
             given = "the features, the parameters and the target"
-        found = [Step(f"Given: {given}", f"Given: {given}", set(), lights[""])]
+        found = [SlideStep(f"Given: {given}", f"Given: {given}", set(), lights[""])]
         for depth, nodes, is_backward in self._groups():
             nodes = [node for node in nodes if self.key(node, is_backward) in lights]
             groups = [nodes] if by_layer and nodes else [[node] for node in nodes]
             for group in groups:
-                step, keys = (
-                    self._step(group[0], is_backward),
-                    {self.key(e, is_backward) for e in group},
-                )
-                heading = f"Layer {depth + 1}, for example: " * (len(group) > 1)
+                step = self._step(group[0], is_backward)
+                keys = {self.key(node, is_backward) for node in group}
+                heading = f"Layer {depth + 1}, for example: " if len(group) > 1 else ""
                 lit = {id for key in keys for id in lights[key]}
                 found.append(
-                    Step(heading + step.caption, heading + step.question, keys, lit, is_backward)
+                    SlideStep(
+                        heading + step.caption, heading + step.question, keys, lit, is_backward
+                    )
                 )
         return found
 
@@ -240,11 +234,10 @@ class Run:
             yield 0, [self.cost], False
         yield from reversed(back)
 
-    def _step(self, node: Value, is_backward: bool) -> Step:
+    def _step(self, node: Value, is_backward: bool) -> SlideStep:
         if not is_backward:
-            return step_of(
-                Writer(self.forward, self.notation.digits).value(self.box(node)), self.notation
-            )
+            writer = Writer(self.forward, self.notation.digits)
+            return step_of(writer.value(self.box(node)), self.notation)
         if self.backward is None:
             return stored_step(self.names[node], self.number(node.grad or 0.0), set())
         box = self._backward_boxes[self.names[node]]

@@ -17,7 +17,7 @@ from neuron.fit.history import History
 from neuron.plot.figures import as_bytes, figure_of, label_steps, legend_above, new_axes
 from neuron.plot.landscape import MOST_PARAMETERS, draw_landscape
 from neuron.plot.predictions import draw_data
-from neuron.plot.rates import TOO_LARGE, Run
+from neuron.plot.rates import TOO_LARGE, RateRun
 from neuron.plot.scaling import Scaling
 from neuron.plot.study import Study
 
@@ -94,7 +94,7 @@ class Chart:
 class Charts:
     """The fit is shown in the data's own units, and the cost in those that the runs are made in."""
 
-    def __init__(self, study: Study, runs: list[Run], scaling: Scaling | None) -> None:
+    def __init__(self, study: Study, runs: list[RateRun], scaling: Scaling | None) -> None:
         self._study, self._scaling = study, scaling
         with matplotlib.rc_context(_SETTINGS), warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Glyph .* missing")  # it is the browser that draws it
@@ -134,7 +134,7 @@ class Charts:
         return paths
 
 
-def _cost_chart(study: Study, runs: list[Run]) -> Chart:
+def _cost_chart(study: Study, runs: list[RateRun]) -> Chart:
     """The cost over the parameters or, if there are too many, over the steps."""
     axes = new_axes(_SIZE_IN_INCHES)
     if len(study.start) <= MOST_PARAMETERS:
@@ -148,7 +148,7 @@ def _cost_chart(study: Study, runs: list[Run]) -> Chart:
     return Chart(axes, "cost")
 
 
-def _draw_steps_axes(axes: Axes, study: Study, runs: list[Run]) -> None:
+def _draw_steps_axes(axes: Axes, study: Study, runs: list[RateRun]) -> None:
     first, lowest = runs[0].history.costs[0], study.lowest
     axes.axhline(lowest, linestyle="--", color=style.THIRD, label=study.lowest_in_words)
     label_steps(axes)

@@ -15,12 +15,17 @@ from neuron.fit.textbook import MOST_STEPS
 from neuron.nn.losses import Loss
 from neuron.nn.module import Module
 from neuron.page.lesson.charts import Charts
-from neuron.page.lesson.graphs import Graphs
-from neuron.page.lesson.passes import MOST_LISTED, Passes, steps_to_show
-from neuron.page.lesson.sheets import Placed, lay_out
-from neuron.page.lesson.words import ending, openings, parameter_names
+from neuron.page.lesson.frames import (
+    MOST_LISTED,
+    RunFrames,
+    ending,
+    openings,
+    parameter_names,
+    steps_to_show,
+)
+from neuron.page.lesson.pictures import LessonGraph, Placed, lay_out
 from neuron.page.player import Aside, Deck, as_json, player, read
-from neuron.plot.rates import ABOUT_RIGHT, Run
+from neuron.plot.rates import ABOUT_RIGHT, RateRun
 from neuron.plot.scaling import Scaling, runs_that_arrive
 from neuron.plot.study import Study
 from neuron.text import number, printable
@@ -62,9 +67,9 @@ def lesson(
 
 
 class _Lesson:
-    def __init__(self, raw: Study, runs: list[Run], scaling: Scaling | None) -> None:
+    def __init__(self, raw: Study, runs: list[RateRun], scaling: Scaling | None) -> None:
         self._raw, self._runs, self._scaling = raw, runs, scaling
-        self._graphs = Graphs(scaling.study if scaling else raw)
+        self._graphs = LessonGraph(scaling.study if scaling else raw)
         self._charts = Charts(raw, runs, scaling)
 
     def deck(self, most_worked: int, lr: float | None) -> Deck:
@@ -81,7 +86,9 @@ class _Lesson:
         is_wanted = [run.rate == lr if lr else run.label == ABOUT_RIGHT for run in self._runs]
         return Deck(pictures, runs, chosen=int(np.argmax(is_wanted)))
 
-    def _passes(self, runs: list[Run], shown: list[list[int]]) -> tuple[list[str], list[Passes]]:
+    def _passes(
+        self, runs: list[RateRun], shown: list[list[int]]
+    ) -> tuple[list[str], list[RunFrames]]:
         outlines = [
             {step: self._graphs.outline(run.history.entry(step)[0]) for step in steps}
             for run, steps in zip(runs, shown)
@@ -91,7 +98,7 @@ class _Lesson:
             {step: placed[outline] for step, outline in own.items()} for own in outlines
         ]
         return pictures, [
-            Passes(run, self._graphs, self._charts, own) for run, own in zip(runs, sheets)
+            RunFrames(run, self._graphs, self._charts, own) for run, own in zip(runs, sheets)
         ]
 
     def _notes(self) -> list[Line]:

@@ -44,10 +44,8 @@ def export(folder: FilePath, pyodide: str | None = None) -> Path:
     written = _earlier_digests(site / _RECORD)
     for name, content in files.items():
         path = site / name
-        is_ours = path.is_file() and _digest(path.read_bytes()) in (
-            written.get(name),
-            _digest(content),
-        )
+        ours = written.get(name), _digest(content)
+        is_ours = path.is_file() and _digest(path.read_bytes()) in ours
         if os.path.lexists(path) and not is_ours:
             raise ValueError(
                 f"{path} is not from an export, or has been edited: choose another folder"

@@ -15,7 +15,7 @@ from pptx.oxml.xmlchemy import OxmlElement
 from pptx.util import Emu
 
 from neuron.draw.measure import LINE_HEIGHT, text
-from neuron.draw.picture import CORNER, RAISED, Edge, Ink, Look, Node
+from neuron.draw.picture import CORNER, RAISED, Edge, Ink, Node, Role
 from neuron.draw.sheet import View
 from neuron.text import printable
 
@@ -24,7 +24,7 @@ _LARGEST_SCALE = 2 * _POINT
 _BLANK = 6  # among the layouts of the template
 _FONT = "Arial"
 
-Shape = Any  # python-pptx has a class for each kind
+PptxShape = Any  # python-pptx has a class for each kind
 
 
 def as_pptx(views: Iterable[View]) -> bytes:
@@ -33,13 +33,13 @@ def as_pptx(views: Iterable[View]) -> bytes:
     about = deck.core_properties  # in which the template names its own maker
     about.title = about.author = about.last_modified_by = about.comments = ""
     for view in views:
-        _Slide(deck.slides.add_slide(deck.slide_layouts[_BLANK]), view)
+        _SlideWriter(deck.slides.add_slide(deck.slide_layouts[_BLANK]), view)
     deck.save(file)
     return file.getvalue()
 
 
-class _Slide:
-    def __init__(self, slide: Shape, view: View) -> None:
+class _SlideWriter:
+    def __init__(self, slide: PptxShape, view: View) -> None:
         self._shapes, self._view = slide.shapes, view
         self._shapes.turbo_add_enabled = True  # or each new shape looks through all the others
         self._scale = min(_WIDTH / view.size[0], _HEIGHT / view.size[1], _LARGEST_SCALE)
@@ -63,10 +63,10 @@ class _Slide:
     def _length(self, points: float) -> Emu:
         return Emu(round(points * self._scale))
 
-    def _add_node(self, node: Node) -> Shape:
+    def _add_node(self, node: Node) -> PptxShape:
         corner = self._at(node.x - node.width / 2, node.y - node.height / 2)
         place = *corner, self._length(node.width), self._length(node.height)
-        if node.look is not Look.TEXT:
+        if node.role is not Role.TEXT:
             shape = self._shapes.add_shape(
                 MSO_SHAPE.OVAL if node.is_circle else MSO_SHAPE.ROUNDED_RECTANGLE, *place
             )
@@ -74,7 +74,7 @@ class _Slide:
                 shape.adjustments[0] = min(CORNER / min(node.width, node.height), 0.5)
             fill, border, thickness = self._view.paint(node)
             _paint(shape.fill, fill)
-            self._stroke(shape, border, thickness, node.look is Look.FAINT)
+            self._stroke(shape, border, thickness, node.role is Role.FAINT)
         elif any(line.words for line in node.lines):
             shape = self._shapes.add_textbox(*place)
         else:
@@ -85,10 +85,8 @@ class _Slide:
         size = Emu(max(self._length(node.font_size), _POINT))
         for index, line in enumerate(node.lines):
             paragraph = frame.add_paragraph() if index else frame.paragraphs[0]
-            paragraph.alignment, paragraph.line_spacing = (
-                PP_ALIGN.CENTER,
-                Emu(round(size * LINE_HEIGHT)),
-            )
+            paragraph.alignment = PP_ALIGN.CENTER
+            paragraph.line_spacing = Emu(round(size * LINE_HEIGHT))
             run = paragraph.add_run()
             run.text, run.font.size, run.font.name = printable(line.words), size, _FONT
             run.font.bold = line.ink is Ink.VALUE
@@ -117,13 +115,13 @@ class _Slide:
             head.set("type", "triangle")
             shape.element.xpath("p:spPr/a:ln")[0].append(head)
 
-    def _stroke(self, shape: Shape, colour: str, thickness: float, is_dashed: bool) -> None:
+    def _stroke(self, shape: PptxShape, colour: str, thickness: float, is_dashed: bool) -> None:
         shape.element.remove(shape.element.xpath("p:style")[0])  # which would give it a shadow
         _paint(shape.line.fill, colour)
         shape.line.width = self._length(thickness)
         shape.line.dash_style = MSO_LINE.DASH if is_dashed else MSO_LINE.SOLID
 
 
-def _paint(fill: Shape, colour: str) -> None:
+def _paint(fill: PptxShape, colour: str) -> None:
     fill.solid()
     fill.fore_color.rgb = RGBColor.from_string(colour[1:].upper())  # type: ignore[no-untyped-call]
