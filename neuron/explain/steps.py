@@ -9,8 +9,8 @@ from functools import cached_property, lru_cache
 from itertools import groupby, islice
 from typing import NamedTuple
 
-from neuron.engine.core import Op, Value, mul, sub, walk
-from neuron.engine.functions import complement, sigmoid, sigmoid_slope, tanh, tanh_slope
+from neuron.engine.core import Op, Value, div, mul, sub, walk
+from neuron.engine.functions import complement, ratio, sigmoid, sigmoid_slope, tanh, tanh_slope
 from neuron.engine.graph import Graph, fold
 from neuron.engine.reals import NumericalError
 from neuron.engine.symbolic import differentiate
@@ -23,6 +23,7 @@ _LONGEST_RULE = 14  # operations: a longer local derivative helps less than its 
 _LONGEST_FORMULA = 2000  # nodes, of which the derivatives are worked out in symbols
 _SLIP = 0.1  # how far the rounded numbers of a line may be from giving its result
 
+_AS_READ = {ratio: div}  # the engine takes 0 / 0 for 0 there, and a reader cannot
 Rule = Value | float
 
 
@@ -218,7 +219,7 @@ class Writer:
 def _gives(rule: Value, result: float, digits: int) -> bool:
     nodes = walk(rule)
     known = {node: as_printed(node.data, digits) for node in nodes if node.op is None}
-    found = fold(nodes, known, lambda node, op, inputs: op.or_nan(inputs))[rule]
+    found = fold(nodes, known, lambda node, op, inputs: _AS_READ.get(op, op).or_nan(inputs))[rule]
     return result == 0 or math.isclose(found, result, rel_tol=_SLIP)
 
 

@@ -38,18 +38,15 @@ def steepest_curvature(objective: Objective, theta: Array) -> float:
     gradient = objective(theta)[1:]
     # A direction turns toward the steepest when it is multiplied by the curvature. So take each
     # new direction from how the gradient changed along the last one.
-    directions = np.empty((0, len(theta)))
+    directions: list[Array] = []
     changes = []
     change = np.linspace(1, 2, len(theta))
     for _ in range(min(len(theta), _DIRECTIONS)):
-        for _ in range(2):  # once more, for what rounding left over
-            change = change - directions.T @ (directions @ change)
-            length = np.hypot.reduce(change, initial=0)
-            change = change / length if length else change
-        directions = np.vstack([directions, change])
-        change = (objective(theta + stride * change)[1:] - gradient) / stride
+        # QR gives one at right angles to the others, even where the change has no such part.
+        directions.append(np.linalg.qr(np.transpose([*directions, change]))[0][:, -1])
+        change = (objective(theta + stride * directions[-1])[1:] - gradient) / stride
         changes.append(change)
-    curvatures = np.linalg.eigvalsh(directions @ np.transpose(changes))
+    curvatures = np.linalg.eigvalsh(np.inner(directions, changes))
     return float(max(curvatures, key=abs))
 
 

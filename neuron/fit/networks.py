@@ -20,7 +20,7 @@ from neuron.fit.optimizers import Adam
 _HELD_OUT = 5  # one row in so many
 _ADAM_STEPS, _ADAM_RATE = 600, 0.01
 _SMALL_START = 0.3  # with small weights a network is nearly a line, and learns that first
-_LONG_AFTER, _STANDARD_ERRORS = 50, 2  # steps; the lead that such a step needs
+_LONG_AFTER, _STANDARD_ERRORS = 50, 2  # steps; the lead that it then needs
 
 
 def held_out(objective: Objective, seed: Seed) -> tuple[Objective, Objective | None]:
@@ -37,7 +37,7 @@ def held_out(objective: Objective, seed: Seed) -> tuple[Objective, Objective | N
 
 
 def best_step(costs: list[float], rows: float) -> int:
-    """The step with the lowest cost on so many rows. A late one must be lower by more than chance."""
+    """The step with the lowest cost on so many rows. A late one must win by more than chance."""
     best = 0
     for step, cost in enumerate(costs):
         margin = _STANDARD_ERRORS * abs(costs[best]) / (_STANDARD_ERRORS + math.sqrt(rows))

@@ -1,4 +1,4 @@
-// This only shows what Python has worked out: frames.py says what a frame holds.
+// This only shows what Python has worked out: player.py says what a frame holds.
 
 const CLOSE = 0.05; // as a share of an answer: the most that two digits can be off
 
@@ -13,12 +13,13 @@ let position = 0;
 let isQuiz = false;
 let solved = new Set(); // frames
 let isStageTabbedTo = false; // then the arrows scroll it, if it is too wide
+let beforeRestart = null; // what the key R has just wiped
 let deckName = ""; // the same for the same problem
 
 // What was answered, and the place, last through a reload. A notebook's frame may store nothing.
 function load(deck) {
   const hash = (sum, letter) => (Math.imul(sum, 31) + letter.codePointAt(0)) | 0;
-  runs = deck.runs;
+  [runs, beforeRestart] = [deck.runs, null];
   deckName = `neuron ${[...JSON.stringify(runs)].reduce(hash, 0)}`;
   let state = { answered: [], chosen: deck.chosen, position };
   try {
@@ -199,6 +200,12 @@ function onKey(event) {
     return stage.scrollBy(...SCROLLS[key]);
   }
   const name = keys[key];
+  // An r with more letters after it was the start of an answer, such as relu(2), and no command.
+  if (beforeRestart && !name && /^[a-z]$/.test(key)) {
+    solved = beforeRestart.solved;
+    show(beforeRestart.position);
+  }
+  beforeRestart = name === "restart" ? { solved: new Set(solved), position } : null;
   if (!name) return;
   event.preventDefault(); // or the slider would take a step of its own
   act(name);

@@ -30,7 +30,7 @@ class Questions:
         self._step_into = cache(_step_into)
 
     def about(self, line: Step) -> Json | None:
-        """None where the step has nothing to work out."""
+        """None where the step has nothing to work out, or its printed numbers cannot give it."""
         links, box = line.links, line.box
         if box is None or not box.uses or not math.isfinite(line.result):
             return None
@@ -43,7 +43,9 @@ class Questions:
             marks = self._marker(graph).marks(node)
         except NumericalError:  # another of its inputs has no derivative
             return None
-        writer = self._writer(self._enough_digits(graph, node))
+        if (digits := self._enough_digits(graph, node)) is None:
+            return None
+        writer = self._writer(digits)
         hint = writer.gradient(box) if line.is_total else writer.share(links[0])
         known = self._known(links, writer) if links else self._paths(box, writer)
         return {
@@ -54,13 +56,13 @@ class Questions:
             "wrong": marks.wrong,
         }
 
-    def _enough_digits(self, graph: Graph, node: Value) -> int:
+    def _enough_digits(self, graph: Graph, node: Value) -> int | None:
         """Where numbers nearly cancel, as ŷ and y do late in training, the usual are too few."""
-        for digits in range(DIGITS, MOST_DIGITS):
+        for digits in range(DIGITS, MOST_DIGITS + 1):
             found = self._read_off(graph, digits).gradients[node]
             if math.isclose(found, graph.gradients[node], rel_tol=_CLOSE):
                 return digits
-        return DIGITS
+        return None
 
     def _known(self, links: Sequence[Link], writer: Writer) -> str:
         """The formula that each arrow leads to, its gradient, and the numbers in its derivative."""

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from neuron.fit.bfgs import ROUNDING
 from neuron.fit.descent import stable_rate
 from neuron.fit.history import History
 from neuron.fit.objective import LossKind
@@ -22,6 +23,7 @@ from neuron.plot.sweep import (
 from neuron.text import DIGITS, number
 
 TOO_SMALL, ABOUT_RIGHT, TOO_LARGE = "too small", "about right", "too large"
+_CLEARLY_ABOVE = 1e-3  # as a share of the fall in cost
 _NO_BETTER = 0.99  # of the cost of predicting the mean
 
 
@@ -46,7 +48,9 @@ def three_runs(
     good, small, large = good or about_right(study, most, until_done), None, None
     if given is not None:
         run = Descent(study, given).run(max(good.steps, FEW_STEPS if until_done else 0))
-        if run.fall >= 0 and not run.is_far_behind(good):
+        early, best_early = (Descent(study, rate).run(FEW_STEPS) for rate in (given, good.rate))
+        bounces = run.zigzags and early.is_far_behind(best_early)
+        if run.fall >= 0 and not (run.is_far_behind(good) or bounces):
             good = run.run(most, until_done)
         elif given < good.rate and not run.zigzags:
             small = run
@@ -102,7 +106,7 @@ def _why_it_fails(study: Study, run: Descent) -> str:
             f"Above lr = {number(limit)}, each step overshoots the bottom of the valley by more "
             "than the one before, so J grows."
         )
-    if rises := int((np.diff(run.costs) > 0).sum()):
+    if rises := int((np.diff(run.costs) > ROUNDING * abs(run.costs[0])).sum()):
         total = steps_in_words(run.steps)
         return f"The steps are so long that they overshoot: J rises in {rises:,} of {total}."
     if run.zigzags and not run.has_blown_up:
@@ -130,7 +134,10 @@ def _outcome(study: Study, run: Descent, label: str) -> str:
         if is_settled and study.objective.unexplained(run.costs[-1]) > _NO_BETTER:
             return "It is stuck on flat ground, and other starting parameters may do far better."
         state = "It has come to rest" if is_settled else "It has not come to rest"
-        return f"{state}. The lowest J found from this start is {number(study.lowest)}."
+        if is_settled and run.costs[-1] - study.lowest > _CLEARLY_ABOVE * run.fall:
+            state = "It is stuck in a local minimum, or on flat ground"
+        found = "The lowest J found, by these rates or by the default fit, is"
+        return f"{state}. {found} {number(study.lowest)}."
     lowest = f"The lowest J is {number(study.lowest)}."
     if run.has_arrived:
         return f"{lowest} It has arrived: its parameters are the best ones, to {DIGITS} digits."

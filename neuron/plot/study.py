@@ -110,7 +110,7 @@ class Study:
     def lowest(self) -> float:
         """The cost at `best`, or 0 for what rounding leaves of a perfect fit's."""
         first, lowest = (float(self.cost(theta)[0]) for theta in (self.start, self.best))
-        return 0.0 if abs(lowest) <= _ROUNDING * abs(first) else lowest
+        return 0.0 if abs(lowest) <= _ROUNDING * abs(first) and self.has_a_minimum else lowest
 
     @cached_property
     def has_a_minimum(self) -> bool:
@@ -130,8 +130,9 @@ class Study:
 
     def improve_on(self, theta: Array) -> None:
         """Go on from `theta` to a new `best`, if it is lower than the old one."""
-        if not self.objective.is_convex and self.cost.cost(theta) < self.lowest:
-            self.best = lowest_near(self.cost, theta)
+        is_known = self.has_a_minimum and self.objective.is_convex
+        if not is_known and self.cost.cost(theta) < self.lowest:
+            self.best = min(lowest_near(self.cost, theta), theta, key=self.cost.cost)
             del self.lowest
 
     def before_training(self) -> Study:

@@ -198,4 +198,14 @@ def test_a_network_that_is_stuck_is_told_so():
 def test_the_chart_and_the_ending_give_one_lowest_cost(seed):
     ending = frames_of(MLP(3, [2, 1], seed=seed), X, X[:, 0] ** 2, steps=300)[-1]["caption"]
     charted = re.search("lowest cost found: ([^<]*)", Path("lesson.html").read_text("utf-8"))[1]
-    assert f"from this start is {charted}." in ending
+    assert f"by the default fit, is {charted}." in ending
+
+
+def test_a_saturated_sigmoid_prints_no_0_over_0_and_no_cost_below_the_lowest():
+    X = [[0, 0], [0, 1], [1, 0], [1, 1]]
+    lesson(Neuron(2, activation="sigmoid"), X, [0, 0, 0, 1], "and.html")
+    page = Path("and.html").read_text("utf-8")
+    assert not re.search(r"\b0 / (\(1 − 1\)|0\b(?!\.))", page)
+    lowest = re.search(r"lowest cost found: ([^<]+)", page)[1]
+    ends = re.findall(r"J has gone from \S+ to (\S+)\. ", page)
+    assert all(parse(lowest, {}).data <= parse(end, {}).data for end in ends)

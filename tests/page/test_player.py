@@ -145,6 +145,16 @@ def test_letters_in_an_answer_are_no_commands(visit):
     assert press(page, "Enter") != question
 
 
+def test_an_answer_typed_too_early_wipes_none_before_it(visit):
+    slides(Value(2, "w") * 3 * 5, "s.html")
+    page = visit("s.html")
+    press(page, "q", "End")
+    assert answered(page, "5") == "Right."
+    working = press(page)
+    assert press(page, *"relu(2)") == working
+    assert press(page, "r") != working
+
+
 def test_keys_scroll_a_wide_picture(visit):
     slides(eggs()[0], "s.html")
     page = visit("s.html", PHONE)

@@ -193,6 +193,19 @@ def test_practice_marking_and_the_slides(visit, server, size):
     assert press(visit("s.html"), "End").endswith("= 24")
 
 
+def test_a_derivative_and_its_variable_outlast_a_typo_and_a_reload(visit, server):
+    page = visit(server.address + "#formula=w*x&w=2&x=3")
+    page.select_option("#name", "x")
+    page.fill("#derivative", "w")
+    for formula, inputs in ("w", "w = 2"), ("w*x", "w = 2, x = 3"):
+        page.fill("#formula", formula)
+        expect(page.locator("#caption")).to_have_text(f"Inputs: {inputs}")
+    page.reload()
+    expect_inputs(page, "w = 2, x = 3")
+    page.click("#mark")
+    expect(page.locator("#verdict")).to_contain_text("Right")
+
+
 def field_names(page):
     return page.locator("#numbers input").evaluate_all("(all) => all.map((each) => each.name)")
 

@@ -164,3 +164,24 @@ def test_about_right_does_not_zigzag_on_correlated_features(noise):
     path = np.array(right.history.parameters)
     assert right.has_arrived
     assert (abs(np.diff(path, axis=0)).sum(axis=0) < 3 * abs(path).max(axis=0)).all()
+
+
+@pytest.mark.parametrize("first", [2015, 100, 0.3])
+def test_a_round_cost_has_its_limit_at_2(first):
+    """Scaled, one feature and the bias have a curvature of 1 in every direction."""
+    xs = np.arange(5) + first
+    study = Scaling(Study(Neuron(1), xs, [10, 12, 15, 15, 19])).study
+    assert "Above lr = 2," in three_runs(study, 5, given=2.5)[-1].reason
+
+
+def test_a_given_rate_that_bounces_is_too_large_though_it_arrives():
+    *_, run = three_runs(Study(Neuron(1, w=0.1), XS, YS), None, given=0.23)
+    assert (run.label, run.rate) == ("too large", 0.23)
+    assert "side to side" in run.reason
+
+
+def test_a_local_minimum_is_called_one():
+    model = MLP(2, [4, 1], activation="relu", seed=3)
+    runs = three_runs(Study(model, [[0, 0], [0, 1], [1, 0], [1, 1]], [0, 1, 1, 0]), None)
+    assert runs[1].history.costs[-1] == approx(1 / 12)
+    assert "local minimum" in runs[1].conclusion

@@ -23,6 +23,7 @@ from neuron.text import number, printable, significant
 MOST_LISTED = 60  # parameters, in the table
 _MOST_IN_A_CAPTION = 2
 _LEAPS = 5
+_NOISE = 1e-13  # as a share of the largest number on the way
 _MOST_NAMED = 6
 
 
@@ -142,7 +143,8 @@ def _scaling_formulas(study: Study, scaling: Scaling) -> list[str]:
 
 def ending(study: Study, scaling: Scaling | None, run: RateRun, names: list[str]) -> str:
     """The model that the run ends on, in the data's own units."""
-    theta, _ = run.history.entry(-1)
+    path = np.array(run.history.parameters)
+    theta = np.where(abs(path[-1]) < _NOISE * abs(path).max(), 0.0, path[-1])
     if run.has_arrived:  # as the fit prints it
         theta = study.best
     elif scaling:

@@ -7,6 +7,7 @@ const runtime = get("problem").dataset.runtime; // where Pyodide is, if there is
 
 let typedNumbers = new Map(); // by name, even one that an edit has removed for the moment
 let shownNumbers = {}; // those in the picture
+let chosenName = ""; // to differentiate for, even if an edit has removed it for the moment
 let isWaiting = false;
 let lastEdit = -Infinity;
 let worker = null;
@@ -110,8 +111,7 @@ function addField(name, place) {
 }
 
 function showChoices(output, names) {
-  const chosen = get("name").value;
-  const optionFor = (name) => new Option(`∂${output}/∂${name}`, name, false, name === chosen);
+  const optionFor = (name) => new Option(`∂${output}/∂${name}`, name, false, name === chosenName);
   get("name").replaceChildren(...names.map(optionFor));
 }
 
@@ -122,7 +122,7 @@ function addressOf({ formula, numbers }) {
 }
 
 function keepAddress() {
-  history.replaceState(null, "", addressOf({ ...typedProblem(), numbers: shownNumbers }));
+  history.replaceState(history.state, "", addressOf({ ...typedProblem(), numbers: shownNumbers }));
 }
 
 function openAddress() {
@@ -131,6 +131,7 @@ function openAddress() {
   typedNumbers = new Map(rest.filter((pair) => !isSame(pair, ["quiz", "on"])));
   isQuiz = typedNumbers.size < rest.length;
   lastEdit = -Infinity;
+  if (history.state) [chosenName, get("derivative").value] = [history.state.chosenName, history.state.answer];
   refresh();
 }
 
@@ -140,8 +141,14 @@ function onEdit(event) {
   }
   const isNewEdit = event.timeStamp - lastEdit > SAME_EDIT;
   lastEdit = event.timeStamp;
-  history[isNewEdit ? "pushState" : "replaceState"](null, "", addressOf(typedProblem()));
+  history[isNewEdit ? "pushState" : "replaceState"](history.state, "", addressOf(typedProblem()));
   refresh();
+}
+
+function onAnswer() {
+  chosenName = get("name").value;
+  get("verdict").replaceChildren();
+  history.replaceState({ chosenName, answer: get("derivative").value }, ""); // for a reload, or Back
 }
 
 async function markDerivative(event) {
@@ -172,7 +179,7 @@ async function download() {
 
 get("problem").addEventListener("input", onEdit);
 get("problem").addEventListener("submit", (event) => event.preventDefault());
-get("marking").addEventListener("input", () => get("verdict").replaceChildren());
+get("marking").addEventListener("input", onAnswer);
 get("marking").addEventListener("submit", markDerivative);
 get("download").addEventListener("click", download);
 for (const button of document.querySelectorAll("[data-level]")) {
