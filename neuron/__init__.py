@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from neuron.page.slides import slides
     from neuron.plot.plots import plot_cost, plot_fit, plot_history, plot_rates
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = [  # noqa: RUF022
     "Value", "Op", "NumericalError", "dot", "softmax", "maximum", "minimum",
     "grad", "mean_and_grad",
