@@ -44,9 +44,9 @@ def sum_of_products(weights: list[Any], inputs: list[Any]) -> Any:
 
 def blocks(value: Any, dot: Any, tokens: int) -> Any:
     """The feed-forward block of a small transformer."""
-    dice = np.random.default_rng(0)
+    rng = np.random.default_rng(0)
     up, down, inputs = (
-        [[value(number) for number in row] for row in dice.normal(0, 0.3, shape).tolist()]
+        [[value(number) for number in row] for row in rng.normal(0, 0.3, shape).tolist()]
         for shape in [(64, 16), (16, 64), (tokens, 16)]
     )
     leaves = [leaf for row in up + down + inputs for leaf in row]

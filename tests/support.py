@@ -54,17 +54,17 @@ def values(model):
     return [parameter.data for parameter in model.parameters()]
 
 
-def random_function(dice, inputs, size):
+def random_function(rng, inputs, size):
     """A function of that many inputs, made of any operations in the table."""
     operations = [*_AT_RANDOM, *[OPS[name] for name in ("add", "sub", "mul")] * 4]
     plan = []
     for count in range(inputs, inputs + size):
-        op = dice.choice(operations)
-        picks = [count - 1 if dice.random() < 0.7 else dice.randrange(count)]
-        for _ in range((op.arity or dice.choice([2, 2, 3, 5])) - 1):
-            literal = dice.choice([0.0, 1.0, 2.0, 3.0, -1.0, 0.5, -2.5])
-            picks.append(literal if dice.random() < 0.3 else dice.randrange(count))
-            dice.shuffle(picks)
+        op = rng.choice(operations)
+        picks = [count - 1 if rng.random() < 0.7 else rng.randrange(count)]
+        for _ in range((op.arity or rng.choice([2, 2, 3, 5])) - 1):
+            literal = rng.choice([0.0, 1.0, 2.0, 3.0, -1.0, 0.5, -2.5])
+            picks.append(literal if rng.random() < 0.3 else rng.randrange(count))
+            rng.shuffle(picks)
         plan.append((op, picks))
 
     def function(*arguments):

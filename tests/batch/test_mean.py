@@ -35,10 +35,10 @@ def test_four_rows(form):
 def test_replay_and_graph_agree_on_random_expressions_and_in_their_errors():
     failures = 0
     for seed in range(700):
-        dice = random.Random(seed)
-        function = random_function(dice, 4, dice.randint(1, 9))
-        pool = [0.0, 1.0, -1.0, 800.0, *(dice.uniform(-1, 3) for _ in range(16))]
-        numbers, columns = dice.choices(pool, k=2), [dice.choices(pool, k=3) for _ in range(2)]
+        rng = random.Random(seed)
+        function = random_function(rng, 4, rng.randint(1, 9))
+        pool = [0.0, 1.0, -1.0, 800.0, *(rng.uniform(-1, 3) for _ in range(16))]
+        numbers, columns = rng.choices(pool, k=2), [rng.choices(pool, k=3) for _ in range(2)]
         try:
             expected = by_graph(lambda a, b, x, y, f=function: f(x, a, y, b), numbers, columns)
         except NumericalError:
@@ -53,14 +53,13 @@ def test_replay_and_graph_agree_on_random_expressions_and_in_their_errors():
 
 @pytest.mark.parametrize("seed", range(40))
 def test_wide_expressions_that_run_as_blocks(seed):
-    dice = random.Random(seed)
-    width, units = dice.randint(1, 6), dice.randint(1, 6)
+    rng = random.Random(seed)
+    width, units = rng.randint(1, 6), rng.randint(1, 6)
     count = width * units
     picks = [
-        dice.sample(range(width), dice.choice([width, dice.randint(1, width)]))
-        for _ in range(units)
+        rng.sample(range(width), rng.choice([width, rng.randint(1, width)])) for _ in range(units)
     ]
-    shared = [dice.randrange(count) if dice.random() < 0.2 else i for i in range(count)]
+    shared = [rng.randrange(count) if rng.random() < 0.2 else i for i in range(count)]
 
     def function(*arguments):
         p, x = [arguments[i] for i in shared], arguments[count:]
@@ -71,8 +70,8 @@ def test_wide_expressions_that_run_as_blocks(seed):
         out = sum(h * v for h, v in zip(hidden, reversed(p))) + p[0]
         return (out - x[-1]) ** 2 * p[-1].exp() + seed % 2 * sum(v**2 for v in p)
 
-    numbers = [dice.uniform(-1, 1) for _ in range(count)]
-    columns = [[dice.uniform(-1, 1) for _ in range(5)] for _ in range(width + 1)]
+    numbers = [rng.uniform(-1, 1) for _ in range(count)]
+    columns = [[rng.uniform(-1, 1) for _ in range(5)] for _ in range(width + 1)]
     found = mean_and_grad(function)(*numbers, *columns)
     assert flat(found) == approx(by_graph(function, numbers, columns), rel=1e-9)
 
@@ -212,10 +211,10 @@ def test_edge_cases():
 def test_a_lookup_or_a_coin_is_not_frozen():
     with pytest.raises(TypeError, match="look it up"):
         mean_and_grad(lambda w, y: {0: 1, 1: 10}.get(y, 1) * w)(1.0, [0, 1])
-    dice = random.Random(0)
+    rng = random.Random(0)
     for _ in range(20):
         with pytest.raises(TypeError, match="two different graphs"):
-            mean_and_grad(lambda w, x: w * x * dice.choice([0, 2]))(1.0, [1])
+            mean_and_grad(lambda w, x: w * x * rng.choice([0, 2]))(1.0, [1])
 
 
 def test_reloaded_code_is_traced_again():
@@ -251,16 +250,16 @@ def test_a_wrapped_loss_and_an_operation_on_a_constant_are_never_stale(monkeypat
         assert flat(constant(1.0, [1])) == [2 * scale, 2 * scale]
 
 
-def random_sum(dice, weights, inputs):
+def random_sum(rng, weights, inputs):
     """Terms of every kind that the planner pairs up, with either sign."""
-    total = dice.choice([0, 1.5, dice.choice(weights)])
-    for _ in range(dice.randint(1, 12)):
-        w, x, other = dice.choice(weights), dice.choice(inputs), dice.choice(weights + inputs)
-        some = dice.sample(inputs, dice.randint(1, len(inputs)))
-        weighted = dot(dice.choices(weights, k=len(some)), some, dice.choice([None, w]))
+    total = rng.choice([0, 1.5, rng.choice(weights)])
+    for _ in range(rng.randint(1, 12)):
+        w, x, other = rng.choice(weights), rng.choice(inputs), rng.choice(weights + inputs)
+        some = rng.sample(inputs, rng.randint(1, len(inputs)))
+        weighted = dot(rng.choices(weights, k=len(some)), some, rng.choice([None, w]))
         products = [w * x, x * w, w * x, 2 * x, -w * x, w * other, w * w]
-        term = dice.choice([*products, x, w, x / (2 + w * w), weighted])
-        total = dice.choice([total + term, term + total, total - term, total - term, term - total])
+        term = rng.choice([*products, x, w, x / (2 + w * w), weighted])
+        total = rng.choice([total + term, term + total, total - term, total - term, term - total])
     return total
 
 
@@ -269,15 +268,15 @@ def test_the_planner_agrees_with_the_engine_on_layers_of_long_sums(seed):
     count, width = random.Random(seed).choice([3, 12]), 2 + seed % 7
 
     def function(*arguments):
-        dice, weights, layer = random.Random(seed), [*arguments[:count]], [*arguments[count:]]
-        for _ in range(dice.randint(0, 2)):
-            sums = [random_sum(dice, weights, layer) for _ in range(dice.randint(1, 6))]
+        rng, weights, layer = random.Random(seed), [*arguments[:count]], [*arguments[count:]]
+        for _ in range(rng.randint(0, 2)):
+            sums = [random_sum(rng, weights, layer) for _ in range(rng.randint(1, 6))]
             layer = [(each + 0 * weights[0]).tanh() for each in sums]
-        penalty = sum(dice.choice([1, -1]) * w * w for w in weights) * dice.choice([0, 1])
-        return (random_sum(dice, weights, layer) + weights[0]) ** dice.randint(1, 4) - penalty
+        penalty = sum(rng.choice([1, -1]) * w * w for w in weights) * rng.choice([0, 1])
+        return (random_sum(rng, weights, layer) + weights[0]) ** rng.randint(1, 4) - penalty
 
-    dice = np.random.default_rng(seed)
-    numbers, columns = dice.uniform(-1, 1, count).tolist(), dice.uniform(-1, 1, (width, 4)).tolist()
+    rng = np.random.default_rng(seed)
+    numbers, columns = rng.uniform(-1, 1, count).tolist(), rng.uniform(-1, 1, (width, 4)).tolist()
     found = mean_and_grad(function)(*numbers, *columns)
     assert flat(found) == approx(by_graph(function, numbers, columns), rel=1e-9, abs=1e-10)
 
@@ -311,3 +310,13 @@ def test_replay_agrees_with_the_engine_far_out(function, x, is_slow, monkeypatch
     expected = by_graph(lambda w, x: function(w * x), [1], [[x]])
     found = mean_and_grad(lambda w, x: function(w * x))(1, [x])
     assert flat(found) == approx(expected, rel=1e-14, abs=0)
+
+
+def test_a_keyword_default_that_changes_is_never_stale():
+    def loss(w, x, *, scale=1.0):
+        return scale * w * x
+
+    cost = mean_and_grad(loss)
+    assert cost(2.0, XS) == (5.0, (2.5,))
+    loss.__kwdefaults__["scale"] = 3.0
+    assert cost(2.0, XS) == (15.0, (7.5,))

@@ -10,10 +10,10 @@ from neuron.formula.parser import parse
 
 def test_right_gradients_pass_at_any_scale():
     for seed in range(400):
-        dice = random.Random(seed)
-        leaves = [Value(dice.choice([1, 1e-7, 1e3, 1, 1]) * dice.uniform(-1, 2)) for _ in "abc"]
+        rng = random.Random(seed)
+        leaves = [Value(rng.choice([1, 1e-7, 1e3, 1, 1]) * rng.uniform(-1, 2)) for _ in "abc"]
         try:
-            J = random_function(dice, 3, dice.randint(1, 6))(*leaves)
+            J = random_function(rng, 3, rng.randint(1, 6))(*leaves)
             verdict = check(J)
         except NumericalError:
             continue

@@ -99,9 +99,9 @@ def test_a_number_is_right_within_a_hundredth_unless_it_is_a_slip(
 
 
 def test_working_with_three_digits_is_right():
-    dice = random.Random(0)
+    rng = random.Random(0)
     for _ in range(200):
-        w, x, y = round(dice.uniform(-1, 1), 2), round(dice.uniform(0.5, 3), 1), dice.choice([0, 1])
+        w, x, y = round(rng.uniform(-1, 1), 2), round(rng.uniform(0.5, 3), 1), rng.choice([0, 1])
         graph = graph_of("(sigmoid(w*x) - y)^2", w=w, x=x, y=y)
         exact = 1 / (1 + mpmath.exp(-w * x))
         truth, worked = (float(2 * (p - y) * p * (1 - p) * x) for p in (exact, short(float(exact))))
@@ -264,9 +264,9 @@ def test_the_reason_fits_the_formula(formula, answer, slip, words):
 
 
 def test_a_slip_is_named_when_it_is_rounded_to_three_digits():
-    dice = random.Random(0)
+    rng = random.Random(0)
     for _ in range(30):
-        numbers = {name: round(dice.uniform(0.2, 1.5), 2) for name in "wx"}
+        numbers = {name: round(rng.uniform(0.2, 1.5), 2) for name in "wx"}
         graph = graph_of("a=sigmoid(w*x); (a-y)^2", y=0, **numbers)
         (w,) = [leaf for leaf in graph.leaves if leaf.label == "w"]
         assert "a factor of 2" in str(check(graph.root, w, answer=short(graph.gradients[w] / 2)))
@@ -287,12 +287,12 @@ def test_tolerance():
             check(w * w, w, answer=10, tolerance=tolerance)
 
 
-def homework(dice):
+def homework(rng):
     """A formula, its derivative in several forms, and what a slip in the chain rule would give."""
-    a, b, c, d = dice.sample([2, 3, 4, 5, 7, 9, -2, -3, -6, 0.5, 12], 4)
-    u, v, n = f"({a}x + {b})", f"({c}x + {d})", dice.choice([2, 3, 4])
+    a, b, c, d = rng.sample([2, 3, 4, 5, 7, 9, -2, -3, -6, 0.5, 12], 4)
+    u, v, n = f"({a}x + {b})", f"({c}x + {d})", rng.choice([2, 3, 4])
     square = f"({c * c}x^2 + {2 * c * d}x + {d * d})"
-    outer, slope = dice.choice(
+    outer, slope = rng.choice(
         [
             ("sin{}", "cos{}"),
             ("exp{}", "e^{}"),
@@ -306,7 +306,7 @@ def homework(dice):
         ]
     )
     f, df, cross = outer.format(u), slope.format(u), a * d - b * c
-    return dice.choice(
+    return rng.choice(
         [
             (f, [f"{a}*{df}", f"{df}*{2 * a}/2"], [df]),
             (

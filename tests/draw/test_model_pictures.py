@@ -333,3 +333,7 @@ def test_wrt_leaves_the_other_parameters_without_a_gradient():
     model = Neuron(2, w=[5, 7], b=1)
     texts = texts_of(Drawn(model, [2, 3], 30, wrt=model.w[1]).diagram)
     assert {each for each in texts if each.startswith("∂")} == {"∂J/∂w2 = 6", "∂J/∂ŷ = 2"}
+
+
+def test_the_arrow_into_the_sum_carries_the_product():
+    assert "21" in svg_texts(draw(Neuron(1, w=7, b=1), x=3))

@@ -8,6 +8,7 @@ from unittest.mock import Mock
 import numpy as np
 import pytest
 from PIL import Image, ImageSequence
+from pptx import Presentation
 from pypdf import PdfReader
 from support import eggs
 
@@ -126,3 +127,14 @@ def test_a_folder_in_the_way_stops_all_the_files(frames):
     with pytest.raises(IsADirectoryError):
         frames.write("{}.dot")
     assert os.listdir() == ["2.dot"]
+
+
+def test_an_arrow_in_a_deck_has_its_head_at_its_right_end():
+    draw(eggs()[0], "one.pptx")
+    (slide,) = Presentation("one.pptx").slides
+    wires = [shape.element for shape in slide.shapes if shape.element.xpath(".//a:custGeom")]
+    assert len(wires) >= 8
+    for wire in wires:
+        first, *_, last = map(int, wire.xpath(".//a:pt/@x"))
+        assert first < last
+        assert wire.xpath(".//a:tailEnd")  # DrawingML's name for the end of the path

@@ -1,3 +1,4 @@
+import math
 import random
 
 import mpmath
@@ -60,10 +61,10 @@ def test_errors():
 def test_grad_agrees_with_backward_on_random_graphs():
     compared = 0
     for seed in range(400):
-        dice = random.Random(seed)
-        leaves = [Value(dice.uniform(0.2, 2)) for _ in range(3)]
+        rng = random.Random(seed)
+        leaves = [Value(rng.uniform(0.2, 2)) for _ in range(3)]
         try:
-            result = random_function(dice, 3, 8)(*leaves)
+            result = random_function(rng, 3, 8)(*leaves)
             result.backward()
         except NumericalError:
             continue
@@ -108,3 +109,9 @@ def test_a_grid_of_anything_but_values_is_refused(inputs, kind):
     w = Value(2.0)
     with pytest.raises(TypeError, match=f"needs Values, not the {kind}"):
         grad(w * w, inputs(w))
+
+
+@pytest.mark.parametrize("factor", [math.pi, 1 / 3, 0.1 + 1e-12, 1e-9, math.e / 1000])
+def test_a_constant_factor_comes_through_to_the_last_digit(factor):
+    w = Value(3.0)
+    assert grad(factor * w.exp(), [w])[0].data == approx(factor * math.exp(3), rel=4e-16, abs=0)

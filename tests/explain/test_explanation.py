@@ -29,10 +29,10 @@ def test_many_rows_are_folded():
 @pytest.mark.parametrize("detail", ["auto", "top"])
 def test_steps_agree_with_the_engine_and_use_only_earlier_results(detail):
     for seed in range(150):
-        dice = random.Random(seed)
-        leaves = [Value(dice.uniform(0.2, 2), name) for name in "xyz"]
+        rng = random.Random(seed)
+        leaves = [Value(rng.uniform(0.2, 2), name) for name in "xyz"]
         try:
-            J = random_function(dice, 3, dice.randint(1, 30))(*leaves)
+            J = random_function(rng, 3, rng.randint(1, 30))(*leaves)
             J.backward()
         except NumericalError:
             continue
@@ -130,3 +130,12 @@ def test_a_document_compiles_with_accented_labels():
     Path("one.tex").write_text(explain(J).latex(), encoding="utf-8")
     run = subprocess.run([pdflatex, "-halt-on-error", "one.tex"], capture_output=True, input=b"")
     assert run.returncode == 0, run.stdout.decode(errors="replace")[-800:]
+
+
+def test_rows_that_are_subtracted_keep_their_sign():
+    w, J = Value(0.5, "w"), Value(1.0, "start")
+    for x in range(1, 11):
+        J = J - (w * x - 1) ** 2
+    text = str(explain(J, detail="folded"))
+    assert "J = −Σℓ + start = −51.25 + 1 = −50.25" in text
+    assert "∂J/∂ℓ = −1" in text

@@ -20,63 +20,63 @@ SEEDS = range(12)
 AWKWARD = ["w", "w", "w1", "w₁", "x", "y", "x1", "J", "u₁", "u2", "ℓ", "ℓ₂", "Σℓ", "p*q", "p + q"]
 
 
-def leaves(dice, count, letter="w"):
-    return [Value(dice.uniform(0.2, 1.2), f"{letter}{index}") for index in range(count)]
+def leaves(rng, count, letter="w"):
+    return [Value(rng.uniform(0.2, 1.2), f"{letter}{index}") for index in range(count)]
 
 
-def network(dice):
-    output = dice.choice(["linear", "sigmoid", "softmax"])
-    width = 3 if output == "softmax" else dice.choice([1, 2])
-    model = MLP(2, [dice.randint(1, 4), width], output=output, seed=dice.randrange(99))
-    rows = range(dice.choice([1, 2, 4, 9]))
-    X = [[dice.random(), dice.random()] for _ in rows]
+def network(rng):
+    output = rng.choice(["linear", "sigmoid", "softmax"])
+    width = 3 if output == "softmax" else rng.choice([1, 2])
+    model = MLP(2, [rng.randint(1, 4), width], output=output, seed=rng.randrange(99))
+    rows = range(rng.choice([1, 2, 4, 9]))
+    X = [[rng.random(), rng.random()] for _ in rows]
     return model.cost(X, [[float(k == row % 3) for k in range(width)] for row in rows])
 
 
-def penalised(dice):
-    cost = network(dice)
+def penalised(rng):
+    cost = network(rng)
     squares = [p * p for p in Graph(cost).leaves]
-    return dice.choice([cost + 0.01 * sum(squares), sum(squares, cost)])
+    return rng.choice([cost + 0.01 * sum(squares), sum(squares, cost)])
 
 
-def series(dice):
-    (x,) = leaves(dice, 1)
-    return sum(x**k / math.factorial(k) for k in range(dice.randint(2, 25)))
+def series(rng):
+    (x,) = leaves(rng, 1)
+    return sum(x**k / math.factorial(k) for k in range(rng.randint(2, 25)))
 
 
-def rows_by_hand(dice):
-    w, b = leaves(dice, 2)
-    data = dice.choice([float, Value, lambda number: Value(number, "x")])
-    total = dice.choice([0, Value(0)])
-    for _ in range(dice.choice([2, 3, 5, 12])):
-        total += (w * data(dice.random()) + b - dice.random()) ** 2
+def rows_by_hand(rng):
+    w, b = leaves(rng, 2)
+    data = rng.choice([float, Value, lambda number: Value(number, "x")])
+    total = rng.choice([0, Value(0)])
+    for _ in range(rng.choice([2, 3, 5, 12])):
+        total += (w * data(rng.random()) + b - rng.random()) ** 2
     return total / 2
 
 
-def recurrence(dice):
-    h, w, u = leaves(dice, 3)
+def recurrence(rng):
+    h, w, u = leaves(rng, 3)
     errors = []
-    for _ in range(dice.randint(1, 15)):
-        h = (w * h + u * dice.random()).tanh()
-        errors.append((h - dice.random()) ** 2)
-    return dice.choice([h, sum(errors)])
+    for _ in range(rng.randint(1, 15)):
+        h = (w * h + u * rng.random()).tanh()
+        errors.append((h - rng.random()) ** 2)
+    return rng.choice([h, sum(errors)])
 
 
-def classes(dice):
-    logits = leaves(dice, dice.choice([2, 4, 20]))
-    p = softmax([dice.choice([each, each * each]) for each in logits])
-    return dice.choice([-p[1].log(), p[0] * p[1], dot(p, logits)])
+def classes(rng):
+    logits = leaves(rng, rng.choice([2, 4, 20]))
+    p = softmax([rng.choice([each, each * each]) for each in logits])
+    return rng.choice([-p[1].log(), p[0] * p[1], dot(p, logits)])
 
 
-def wide(dice):
-    w = leaves(dice, dice.choice([3, 30, 80]))
-    return dice.choice([dot(w, leaves(dice, len(w), "x")).sin(), maximum([e.sin() for e in w])])
+def wide(rng):
+    w = leaves(rng, rng.choice([3, 30, 80]))
+    return rng.choice([dot(w, leaves(rng, len(w), "x")).sin(), maximum([e.sin() for e in w])])
 
 
-def anything(dice):
+def anything(rng):
     while True:
         try:
-            result = random_function(dice, 3, dice.randint(1, 40))(*leaves(dice, 3))
+            result = random_function(rng, 3, rng.randint(1, 40))(*leaves(rng, 3))
             if isinstance(result, Value) and Graph(result).gradients:
                 return result
         except NumericalError:
@@ -87,12 +87,12 @@ KINDS = network, penalised, series, rows_by_hand, recurrence, classes, wide, any
 
 
 def graph_of(kind, seed):
-    dice = random.Random(seed)
-    root = kind(dice)
+    rng = random.Random(seed)
+    root = kind(rng)
     if seed % 2:
         nodes = walk(root)
-        for node in dice.sample(nodes, min(len(nodes), dice.randint(1, 6))):
-            node.label = dice.choice(AWKWARD)
+        for node in rng.sample(nodes, min(len(nodes), rng.randint(1, 6))):
+            node.label = rng.choice(AWKWARD)
     return Graph(root)
 
 

@@ -12,11 +12,11 @@ own_abs = Op("size", abs, lambda x: 1.0 if x > 0 else -1.0)
 
 
 def problem(rows, width, is_raw):
-    dice = np.random.default_rng(rows)
-    X = dice.normal(size=(rows, width)) + dice.normal(size=(rows, 1)) / 2
-    y = 2 * X[:, 0] + dice.standard_t(3, rows)
+    rng = np.random.default_rng(rows)
+    X = rng.normal(size=(rows, width)) + rng.normal(size=(rows, 1)) / 2
+    y = 2 * X[:, 0] + rng.standard_t(3, rows)
     if is_raw:
-        return (X + dice.uniform(-5, 20, width)) * 10 ** dice.uniform(-3, 3, width), 1e5 * y
+        return (X + rng.uniform(-5, 20, width)) * 10 ** rng.uniform(-3, 3, width), 1e5 * y
     return X, y
 
 

@@ -32,23 +32,23 @@ LOSSES = [
 
 
 def random_case(seed):
-    dice = np.random.default_rng(seed)
+    rng = np.random.default_rng(seed)
 
     def pick(options):
-        return options[dice.integers(len(options))]
+        return options[rng.integers(len(options))]
 
     activation = pick(["linear", "tanh", "relu", "sigmoid", leaky])
     model = pick(
         [
-            Curve(pick(CURVES), *dice.normal(size=3) * pick([0, 1, 1])),
-            Curve(pick(CURVES), *dice.normal(size=3)),
-            Neuron(2, w=dice.normal(size=2), activation=activation),
+            Curve(pick(CURVES), *rng.normal(size=3) * pick([0, 1, 1])),
+            Curve(pick(CURVES), *rng.normal(size=3)),
+            Neuron(2, w=rng.normal(size=2), activation=activation),
             Layer(2, 1, activation=activation, seed=seed),
             MLP(2, [2, 1], activation=activation, seed=seed),
         ]
     )
-    unit = dice.normal(size=(pick([10, 25]), 2))
-    y = np.tanh(unit @ dice.normal(size=2)) / 3 + 0.5 + dice.uniform(-0.15, 0.15, len(unit))
+    unit = rng.normal(size=(pick([10, 25]), 2))
+    y = np.tanh(unit @ rng.normal(size=2)) / 3 + 0.5 + rng.uniform(-0.15, 0.15, len(unit))
     return model, unit * pick([1, [5, 0.01]]), y, pick(LOSSES)(model)
 
 

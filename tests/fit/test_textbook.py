@@ -201,3 +201,23 @@ def test_adam_takes_betas_and_eps():
     for bad in {"betas": (0.9, 1)}, {"betas": 0.9}, {"eps": -1}:
         with pytest.raises(ValueError, match="must be"):
             Adam(model.parameters(), **bad)
+
+
+def test_momentum_raises_the_stable_rate():
+    """The heavy ball is stable below 2·(1 + momentum) / curvature, which is 7.5 here."""
+    model = Neuron(bias=False)
+    assert model.fit(XS, YS, optimizer=SGD(model.parameters(), 0.39, momentum=0.5)).converged
+    model = Neuron(bias=False)
+    with pytest.raises(DivergenceError) as caught:
+        model.fit(XS, YS, optimizer=SGD(model.parameters(), 0.41, momentum=0.5))
+    assert caught.value.stable_rate == approx(0.4)
+
+
+def test_a_run_that_blows_up_leaves_no_velocity_behind():
+    model = Neuron(bias=False)
+    optimizer = SGD(model.parameters(), 5.0, momentum=0.5)
+    with pytest.raises(DivergenceError):
+        model.fit(XS, YS, optimizer=optimizer)
+    optimizer.lr = 0.1
+    model.fit(XS, YS, optimizer=optimizer, steps=1)
+    assert values(model) == approx([0.1 * 15])

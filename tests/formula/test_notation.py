@@ -70,9 +70,9 @@ def test_shared_parts_get_names():
 def test_the_text_parses_back_to_the_same_number():
     compared = 0
     for seed in range(500):
-        dice = random.Random(seed)
+        rng = random.Random(seed)
         try:
-            result = random_function(dice, 4, dice.randint(1, 12))(*NAMES.values())
+            result = random_function(rng, 4, rng.randint(1, 12))(*NAMES.values())
             nodes = result, *grad(result, [NAMES["x"]])
         except NumericalError:
             continue

@@ -1,5 +1,6 @@
 import math
 
+import mpmath
 import pytest
 
 from neuron import Value
@@ -100,3 +101,11 @@ def test_a_name_is_a_product_only_if_it_is_no_name_and_splits_in_one_way():
     invented = {}
     parse("xe^x + rate", invented, lambda name: 1.0)
     assert [*invented] == ["x", "rate"]
+
+
+@pytest.mark.parametrize("name", ["sec", "csc", "cot", "sinh", "cosh", "sech"])
+def test_a_function_that_only_formulas_have(name):
+    x, oracle = Value(0.7, "x"), getattr(mpmath, name)
+    result = parse(f"{name}(x)", {"x": x})
+    result.backward()
+    assert [result.data, x.grad] == pytest.approx([oracle(0.7), mpmath.diff(oracle, 0.7)])

@@ -213,3 +213,25 @@ def test_a_module_that_keeps_its_last_output_prints_after_a_fit():
     model = Keeps()
     model.fit([1, 2], [2, 4])
     assert repr(model) == "Keeps(w=2)"
+
+
+def test_with_several_sigmoids_a_row_is_right_only_if_all_are():
+    model = Layer(1, 2, activation="sigmoid")
+    for neuron in model.neurons:
+        neuron.w[0].data = 1.0
+    assert model.score([1, 1, -1, -1], [[1, 1], [1, 0], [0, 0], [1, 1]]) == 0.5
+
+
+def test_one_hot_columns_are_matched_to_the_classes_by_name():
+    model, xs, labels = Layer(1, 3, activation="softmax", seed=0), [1, 2, 3], ["a", "b", "c"]
+    model.classes = labels
+    shuffled = pd.get_dummies(pd.Series(labels))[["c", "a", "b"]]
+    expected = -np.log(model.predict(xs).diagonal()).mean()
+    assert model.cost(xs, shuffled).data == approx(expected)
+
+
+@pytest.mark.parametrize("activation", ["linear", "relu"])
+def test_a_new_layer_keeps_the_size_of_its_inputs(activation):
+    X = np.random.default_rng(0).normal(size=(300, 40))
+    outputs = Layer(40, 40, activation=activation, seed=0).predict(X)
+    assert np.mean(outputs**2) == approx(1, rel=0.15)

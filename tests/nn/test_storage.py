@@ -181,3 +181,20 @@ def test_a_version_3_file_opens():
     assert (model.categories, model.classes) == ({"sex": ["f", "m"]}, ["no", "yes"])
     assert model.names == ["[sex=m]"]
     assert model.predict([0, 1]) == pytest.approx([1 / 3, 3 / 4])
+
+
+def test_a_load_that_is_refused_leaves_the_settings_as_they_were():
+    class Scaled(Module):
+        n_inputs = 1
+
+        def __init__(self, scale, curve):
+            self.w, self.scale, self.curve = Value(scale), scale, curve
+
+        def forward(self, x):
+            return self.curve(self.w * self.scale * x[0])
+
+    save(Scaled(2.0, Value.tanh), "m.json")
+    other = Scaled(5.0, Value.sin)
+    with pytest.raises(ValueError, match="does not match"):
+        load("m.json", into=other)
+    assert (other.scale, other.w.data) == (5.0, 5.0)

@@ -26,12 +26,12 @@ def chosen_run(path="lesson.html"):
 
 
 def write_houses():
-    dice = np.random.default_rng(1)
-    area, year = dice.integers(40, 220, 30), dice.integers(1930, 2020, 30)
-    rooms = area // 35 + dice.integers(0, 3, 30)
-    price = 1800 * area + 9000 * rooms + 600 * year + dice.integers(-30000, 30000, 30)
+    rng = np.random.default_rng(1)
+    area, year = rng.integers(40, 220, 30), rng.integers(1930, 2020, 30)
+    rooms = area // 35 + rng.integers(0, 3, 30)
+    price = 1800 * area + 9000 * rooms + 600 * year + rng.integers(-30000, 30000, 30)
     table = np.column_stack(
-        [area, rooms, year, price, price > np.median(price) + 9e4 * dice.normal(size=30)]
+        [area, rooms, year, price, price > np.median(price) + 9e4 * rng.normal(size=30)]
     )
     np.savetxt("h.csv", table, "%d", ",", header="area,rooms,year,price,dear", comments="")
 

@@ -113,8 +113,8 @@ def test_names_get_numbers_at_which_the_formula_works():
 
 @pytest.mark.parametrize("level", LEVELS)
 def test_practice_problems_are_fresh_and_have_questions(level):
-    dice = random.Random(0)
-    problems = [problem(level, dice) for _ in range(25)]
+    rng = random.Random(0)
+    problems = [problem(level, rng) for _ in range(25)]
     assert len(set(map(str, problems))) > 22
     for formula, numbers in problems:
         reply = replies.show({"formula": formula, "numbers": {n: str(numbers[n]) for n in numbers}})
