@@ -209,3 +209,8 @@ def test_a_saturated_sigmoid_prints_no_0_over_0_and_no_cost_below_the_lowest():
     lowest = re.search(r"lowest cost found: ([^<]+)", page)[1]
     ends = re.findall(r"J has gone from \S+ to (\S+)\. ", page)
     assert all(parse(lowest, {}).data <= parse(end, {}).data for end in ends)
+
+
+def test_a_label_cannot_end_the_script_that_holds_it():
+    slides(Value(2, "</script><b>") * 3, "s.html")
+    assert Path("s.html").read_text("utf-8").count("</script>") == 2
