@@ -75,7 +75,8 @@ draw(J, "nudging_graph.svg")
 # %% [markdown]
 # ## Exercises
 #
-# Put each answer between the quotes, and run again. Three significant digits are enough.
+# Put each answer between the quotes, and run again. A number is right if it is within 1% of the
+# gradient. For the first two, use a nudge of 0.001, and round nothing until you have divided.
 #
 # **1.** J = 1 / w at w = 4. Find ∂J/∂w by nudging. Should it be positive or negative?
 
@@ -85,7 +86,7 @@ w = Value(4, "w")
 print("Exercise 1:", check(1 / w, w, answer=answer_1))
 
 # %% [markdown]
-# **2.** J = aᵇ at a = 2 and b = 5. Find ∂J/∂b by nudging. A nudge of 0.1 is too coarse.
+# **2.** J = aᵇ at a = 2 and b = 5. Find ∂J/∂b by nudging. A nudge of 0.1 would be 3.5% out.
 #
 # **3.** For the same J, give ∂J/∂a as a formula in a and b. Write it like `"3*a^2 + b"`.
 

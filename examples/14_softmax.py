@@ -23,9 +23,8 @@ print("Picture: softmax.svg")
 draw(J, "softmax.svg")
 
 # %% [markdown]
-# To save room, that picture has each value above its wire and the gradient below. It has no new
-# rule. The wrong classes reach J only through S. The right class has two paths, through S and
-# straight to the division. Now put the gradients beside the probabilities.
+# That picture has no new rule. The wrong classes reach J only through S. The right class has two
+# paths, through S and straight to the division. Now put the gradients beside the probabilities.
 
 # %%
 J.backward()
