@@ -42,11 +42,11 @@ draw(z**2, "dot.svg", detail="full")
 
 # %%
 EMBEDDING, HIDDEN = 6, 20
-dice = random.Random(0)
+rng = random.Random(0)
 
 
 def random_values(count, spread):
-    return [Value(dice.gauss(0, spread)) for _ in range(count)]
+    return [Value(rng.gauss(0, spread)) for _ in range(count)]
 
 
 embeddings = {character: random_values(EMBEDDING, 1) for character in alphabet}
@@ -59,10 +59,15 @@ for weights, bias in hidden_layer + output_layer:
 print(len(parameters), "parameters")
 
 
+def forward(context):
+    inputs = [value for character in context for value in embeddings[character]]
+    hidden = [dot(weights, inputs, bias).tanh() for weights, bias in hidden_layer]
+    chances = softmax([dot(weights, hidden, bias) for weights, bias in output_layer])
+    return inputs, hidden, chances
+
+
 def next_chances(context):
-    x = [value for character in context for value in embeddings[character]]
-    hidden = [dot(weights, x, bias).tanh() for weights, bias in hidden_layer]
-    return softmax([dot(weights, hidden, bias) for weights, bias in output_layer])
+    return forward(context)[-1]
 
 
 # %% [markdown]
@@ -75,7 +80,7 @@ def write(length):
     text = TEXT[:CONTEXT]
     while len(text) < length:
         chances = [p.data**2 for p in next_chances(text[-CONTEXT:])]
-        text += dice.choices(alphabet, chances)[0]
+        text += rng.choices(alphabet, chances)[0]
     return text
 
 
@@ -90,7 +95,7 @@ print("Before:", write(70))
 STEPS, BATCH = 400, 10
 costs = []
 for step in range(STEPS):
-    batch = dice.sample(rows, BATCH)
+    batch = rng.sample(rows, BATCH)
     J = sum(cross_entropy(next_chances(seen), alphabet.index(then)) for seen, then in batch) / BATCH
     for parameter in parameters:
         parameter.grad = 0
@@ -127,31 +132,47 @@ print("After:", write(200))
 #
 # ## Exercises
 #
-# Shrink the model to one number for each embedding, and one hidden neuron. It reads "ses", so the
-# embedding s is used twice: z = w1·s + w2·e + w3·s, and a = tanh(z). There are two classes, with
-# the scores v1·a and v2·a, and the first is right.
+# Go back through the model that you have just trained, on one row. Of its many numbers you need
+# only five, which this cell prints. The **rival** is the likeliest wrong character. The hidden
+# neuron is the one whose bias has the largest gradient, and x is its input furthest from 0.
 
 # %%
-s, e = Value(0.5, "s"), Value(-0.4, "e")
-w1, w2, w3 = Value(0.6, "w1"), Value(1.5, "w2"), Value(2.2, "w3")
-v1, v2 = Value(-0.7, "v1"), Value(1.3, "v2")
-a = dot([w1, w2, w3], [s, e, s]).tanh()
-a.label = "a"
-chances = softmax([v1 * a, v2 * a])
-J = cross_entropy(chances, 0)
-print(f"Given: a = {a:.5f}, and the probabilities are {chances[0]:.5f} and {chances[1]:.5f}")
+seen, then = rows[1]
+inputs, hidden, chances = forward(seen)
+right = alphabet.index(then)
+rival = max((k for k in range(len(alphabet)) if k != right), key=lambda k: chances[k])
+J = cross_entropy(chances, right)
+for parameter in parameters:
+    parameter.grad = 0
+J.backward()
+
+j = max(range(HIDDEN), key=lambda j: abs(hidden_layer[j][1].grad))
+i = max(range(len(inputs)), key=lambda i: abs(inputs[i].data))
+p_right, p_rival = chances[right].data, chances[rival].data
+a, dJ_da, x = hidden[j].data, hidden[j].grad, inputs[i].data
+print(f"After {seen!r} comes {then!r}, whose probability is {p_right:.4f}")
+print(f"The rival is {alphabet[rival]!r}, whose probability is {p_rival:.4f}")
+print(f"Hidden neuron {j} has the input x = {x:.4f}, gives a = {a:.4f}, and dJ/da = {dJ_da:.4f}")
 
 # %% [markdown]
-# **1.** What is ∂J/∂v2?
+# **1.** What is the gradient of the bias b in the right character's score?
 #
-# **2.** What is ∂J/∂a?
+# **2.** What is the gradient of the weight v from that hidden neuron to the rival's score?
 #
-# **3.** What is ∂J/∂s? It takes every rule of the course.
+# **3.** What is the gradient of the weight w from x to that hidden neuron?
+#
+# **4.** A mini-batch has two rows: this one, and the same context followed by the rival. J is the
+# mean of their costs. What is the gradient of b now?
 
 # %%
 answer_1 = ""
 answer_2 = ""
 answer_3 = ""
-print("Exercise 1:", check(J, v2, answer=answer_1))
-print("Exercise 2:", check(J, a, answer=answer_2))
-print("Exercise 3:", check(J, s, answer=answer_3))
+answer_4 = ""
+(_, right_bias), (rival_weights, _) = output_layer[right], output_layer[rival]
+hidden_weights, _ = hidden_layer[j]
+right_bias.label, rival_weights[j].label, hidden_weights[i].label = "b", "v", "w"
+print("Exercise 1:", check(J, right_bias, answer=answer_1))
+print("Exercise 2:", check(J, rival_weights[j], answer=answer_2))
+print("Exercise 3:", check(J, hidden_weights[i], answer=answer_3))
+print("Exercise 4:", check((J + cross_entropy(chances, rival)) / 2, right_bias, answer=answer_4))
