@@ -55,6 +55,25 @@ EXPECTED = {
     "13_own_operation": ["Leaky: 1 of 1", "at 5: 1 of 1", "at -5: 0 of 1"],
     "14_softmax": ["probability 0.177, gradient -0.823", "[0.791, -0.823, 0.032]"],
     "15_language_model": ["After ' sa': 't' 0.9"],
+    "16_depth": [
+        "h1 = 0.462, and its step has the slope 0.393",
+        "of 1.5*h: dJ/dh0 = 1.92e+05",
+        "of 0.5*h: dJ/dh0 = 9.31e-10",
+        "of h + 0.1*relu(0.5*h): dJ/dh0 = 4.32",
+    ],
+    "17_forward_mode": [
+        "dp/da = 2.5, dq/da = 25, dJ/da = 187.5",
+        "Right: ∂J/∂a = 187.5",
+        "n = 100: the backward pass makes 300 ",
+        "The race is waiting",
+    ],
+    "18_matrices": [
+        "delta = [ 3. -2.]",
+        "From the graph, dJ/dW =\n[[  6.  12.  15.]\n [ -4.  -8. -10.]]",
+        "By matrices, dJ/dW =\n[[  6.  12.  15.]\n [ -4.  -8. -10.]]",
+        "From the graph, dJ/dx = [-5. -7. 11.]",
+        "By matrices, dJ/dx = [-5. -7. 11.]",
+    ],
 }
 
 
@@ -150,12 +169,94 @@ def test_every_solution_is_marked_right(name, run_lesson):
     assert [verdict for verdict in verdicts if not verdict] == []
 
 
+def test_the_nudge_that_lesson_1_advises_gives_right_answers(run_lesson):
+    text = " ".join(cell.source for cell in notebook_of("01_nudging").cells)
+    advised = float(re.search(r"use a nudge of (0\.\d+)", text)[1])
+
+    def verdicts_with(nudge):
+        answers = {
+            "answer_1": (1 / (4 + nudge) - 1 / 4) / nudge,
+            "answer_2": (2 ** (5 + nudge) - 2**5) / nudge,
+        }
+        source = "\n".join(map(ast.unparse, exercises_of("01_nudging")))
+        for name, answer in answers.items():
+            source = source.replace(f"{name} = ''", f"{name} = '{answer:.3g}'")
+        verdicts = run_statements(ast.parse(source).body, run_lesson("01_nudging").variables)
+        return [bool(verdict) for verdict in verdicts[:2]]
+
+    assert verdicts_with(advised) == [True, True]
+    assert verdicts_with(0.1) == [False, False]
+
+
 @pytest.mark.parametrize("right, slip", [("+= node.grad", "= node.grad"), ("reversed(", "list(")])
 def test_a_backward_pass_with_a_slip_is_marked_wrong(right, slip, run_lesson):
     source = "\n".join(map(ast.unparse, solved_exercises_of("12_own_backward")))
     statements = ast.parse(source.replace(right, slip)).body
     verdicts = run_statements(statements, run_lesson("12_own_backward").variables)
     assert [bool(verdict) for verdict in verdicts[1:]] == [False, False]
+
+
+@pytest.mark.parametrize(
+    "right, slip, marks",
+    [
+        ("+= local", "= local", [True, False, False]),
+        ("in order:", "in reversed(order):", [False, False, False]),
+    ],
+)
+def test_a_forward_mode_with_a_slip_is_marked_wrong(right, slip, marks, run_lesson):
+    source = "\n".join(map(ast.unparse, solved_exercises_of("17_forward_mode")))
+    statements = ast.parse(source.replace(right, slip)).body
+    verdicts = run_statements(statements, run_lesson("17_forward_mode").variables)
+    assert [bool(verdict) for verdict in verdicts] == marks
+
+
+def test_each_mode_wins_one_race(run_lesson, capsys):
+    run_statements(solved_exercises_of("17_forward_mode"), run_lesson("17_forward_mode").variables)
+    lines = capsys.readouterr().out.splitlines()
+    for n in 1, 10, 100:
+        assert f"{n} in, 1 out: forward {3 * n * n}, backward {3 * n}" in lines
+        assert f"1 in, {n} out: forward {3 * n}, backward {3 * n * (n + 1) // 2}" in lines
+
+
+@pytest.mark.parametrize(
+    "panel, layer, slope",
+    [
+        ("plain", "1.5*h", 1.5),
+        ("plain", "0.5*h", 0.5),
+        ("relu", "relu(1.5*h)", 1.5),
+        ("relu", "relu(h)", 1),
+        ("relu", "relu(0.5*h)", 0.5),
+        ("relu", "relu(-0.5*h)", 0),
+        ("residual", "h + relu(0.5*h)", 1.5),
+        ("residual", "h + 0.1*relu(0.5*h)", 1.05),
+        ("residual", "h + relu(-0.5*h)", 1),
+    ],
+)
+def test_a_deep_gradient_is_a_power_of_one_layers_slope(panel, layer, slope, run_lesson):
+    gradients = run_lesson("16_depth").variables[panel][layer]
+    assert gradients == pytest.approx([slope ** (30 - k) for k in range(31)], rel=1e-9, abs=0)
+
+
+def test_a_residual_path_saves_the_gradient_that_sigmoids_lose(run_lesson):
+    variables = run_lesson("16_depth").variables
+    assert 0 < variables["plain"]["sigmoid(h)"][0] < 0.25**30
+    assert all(1 <= gradient < 2 for gradient in variables["residual"]["h + sigmoid(h)"])
+
+
+def test_the_matrices_give_the_nine_gradients_of_lesson_10(run_lesson):
+    v = SimpleNamespace(**run_lesson("18_matrices").variables)
+    ours = [*v.d_W1[0], v.d_b1[0], *v.d_W1[1], v.d_b1[1], *v.d_W2[0], *v.d_b2]
+    assert ours == pytest.approx(run_lesson("10_hidden_layer").variables["ours"])
+
+
+def test_the_language_model_prints_every_number_that_its_solutions_use(run_lesson):
+    run = run_lesson("15_language_model")
+    variables = dict(run.variables)
+    exec((COURSE / "solutions" / "15_language_model.py").read_text(encoding="utf-8"), variables)
+    working = " ".join(variables[f"answer_{number}"] for number in range(1, 5))
+    used = set(re.findall(r"-?\d+\.\d+", working))
+    assert len(used) == 5
+    assert used <= set(re.findall(r"-?\d+\.\d+", run.output))
 
 
 def test_the_language_model_learns_to_spell(run_lesson):
