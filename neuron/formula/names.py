@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 from collections.abc import Iterable
+from functools import lru_cache
 from itertools import count
 from unicodedata import name as name_of
 from unicodedata import normalize
@@ -26,6 +27,7 @@ def spelling(name: object) -> str:
     return _BEFORE_AN_INDEX.sub("", text)
 
 
+@lru_cache(maxsize=4096)  # each answer is read against all the names of its graph
 def as_typed(name: str) -> str:
     """One spelling for u₁, u_1 and u1, for ŷ and yhat, or for θ and theta."""
     name = normalize("NFKC", spelling(name))

@@ -1,3 +1,4 @@
+from functools import cache
 from pathlib import Path
 
 import pytest
@@ -12,15 +13,20 @@ def playwright():
         yield running
 
 
-@pytest.fixture(scope="session", params=["chromium", "firefox"])
-def browser(request, playwright):
-    if request.param == "firefox":
+@cache  # pytest would start one anew each time that the other has had its turn
+def launched(playwright, name):
+    if name == "firefox":
         path = program("firefox-esr", "firefox", install="as with `apt install firefox-esr`")
         return playwright.firefox.launch(channel="moz-firefox", executable_path=path)
     names = "chromium", "chromium-browser", "google-chrome"
     path = program(*names, install="put it on PATH, as with `apt install chromium`")
     flags = ["--disable-background-networking", "--disable-component-update"]
     return playwright.chromium.launch(executable_path=path, args=flags)
+
+
+@pytest.fixture(params=["chromium", "firefox"])
+def browser(request, playwright):
+    return launched(playwright, request.param)
 
 
 @pytest.fixture
