@@ -12,6 +12,7 @@ from itertools import count, islice
 
 import numpy as np
 
+from neuron.data import Array
 from neuron.engine import NumericalError
 from neuron.fit.descent import descent
 from neuron.fit.history import History
@@ -21,6 +22,7 @@ FEW_STEPS = 10  # enough to see a rate fail
 _ROUND_NUMBERS = 1, 1.5, 2, 3, 5, 7  # each is about 1.5 times the one before
 _MOST_RATES = 300
 _BOLDEST = 100  # times the rate that would reach the lowest cost if the slope held
+_NOISE = 1e-15  # as a share of the first gradient
 _OFF_ANY_PLOT = 1e30  # times the first cost
 _ZIGZAG, _TOO_SHORT_TO_SEE = 0.1, 0.2  # as shares of a parameter's way, and of the longest way
 _RISE, _FAR_BEHIND, _TIE = 0.005, 0.05, 1e-12  # as shares of the fall in cost
@@ -37,7 +39,15 @@ class Descent:
 
     def __init__(self, study: Study, rate: float) -> None:
         self.rate, self._study = rate, study
-        self._path = descent(study.cost, lambda theta, slope: theta - rate * slope, study.start)
+        noise = _NOISE * abs(study.cost(study.start)[1:]).max()
+
+        def cost(theta: Array) -> Array:
+            """A gradient whose rows cancel is 0, so that a bias of 0 does not become 3e−17."""
+            result = study.cost(theta)
+            result[1:][abs(result[1:]) < noise] = 0.0
+            return result
+
+        self._path = descent(cost, lambda theta, slope: theta - rate * slope, study.start)
         self.history = History(study.labels)
         self.history.add(*next(self._path))
         self.costs = self.history.costs

@@ -185,3 +185,10 @@ def test_a_local_minimum_is_called_one():
     runs = three_runs(Study(model, [[0, 0], [0, 1], [1, 0], [1, 1]], [0, 1, 1, 0]), None)
     assert runs[1].history.costs[-1] == approx(1 / 12)
     assert "local minimum" in runs[1].conclusion
+
+
+def test_a_bias_that_the_data_leaves_at_0_stays_there():
+    passed = [0, 0, 0, 1, 0, 1, 0, 1, 1, 1, 0, 1]
+    study = Scaling(Study(Neuron(activation="sigmoid"), range(12), passed)).study
+    run = three_runs(study, 3)[1]
+    assert [b for _, b in run.history.parameters[:2]] == [0, 0]
