@@ -135,6 +135,7 @@ print("After:", write(200))
 # Go back through the model that you have just trained, on one row. Of its many numbers you need
 # only five, which this cell prints. The **rival** is the likeliest wrong character. The hidden
 # neuron is the one whose bias has the largest gradient, and x is its input furthest from 0.
+# Answer with numbers or arithmetic, not with names.
 
 # %%
 seen, then = rows[1]

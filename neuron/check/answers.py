@@ -51,7 +51,8 @@ def labels_of(graph: Graph) -> Meanings:
 
 def names_of(graph: Graph) -> Meanings:
     """The labels, and the names that `draw` and `explain` give."""
-    return graph.derived(NamedGraph).meanings() | {**graph.derived(labels_of)}
+    labels = {**graph.derived(labels_of)}
+    return labels | graph.derived(NamedGraph).meanings() | labels  # a message lists the first
 
 
 def node_named(graph: Graph, name: str) -> Value | None:

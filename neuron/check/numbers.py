@@ -86,6 +86,11 @@ class Marker:
 
         found = slips(self._graph, node, self._exact)
         sure = [*map(rounds_to, results), right[-1]]
-        spans = {rounds_to(each) for each in found.values() if any(e.has(each) for e in right)}
+        near = [each for each in found.values() if any(span.has(each) for span in right)]
+        # A slip that only rounds to the gradient's own two digits explains them no better.
+        short = significant(truth, 2)
+        spans = {
+            rounds_to(e) for e in near if math.isclose(e, short) or not rounds_to(e).has(short)
+        }
         wrong = [e for e in spans if all(e.high < low or high < e.low for low, high in sure)]
         return Marks(right, sorted(wrong), found)

@@ -85,8 +85,13 @@ def parse(
     own = {op.name: _Callable(op, (len(op.derivatives),)) for op in operations if not op.array}
     reader = _Reader(text, known, invent, own | _FUNCTIONS)
     result: Value | None = None
-    for step in _STEP.finditer(text):
+    steps = [*_STEP.finditer(text)]
+    for step in steps:
         named = _STEP_NAME.match(text, *step.span())
+        if not named and step is not steps[-1]:
+            reader.fail(
+                step.end(), "only the last step counts: give one formula, or name this step"
+            )
         found = reader.read(named.end() if named else step.start(), step.end())
         result = found if isinstance(found, Value) else Constant(found)
         if named:
@@ -164,6 +169,8 @@ class _Reader:
             sign = self._take("*", "/")
             if not sign and self._next.kind == "number" and self.text[self._end - 1].isdigit():
                 self.fail(self._next.place, "a sign is missing between these numbers")
+            if not sign and self._next.kind == "number" and self.text[self._end - 1] == "x":
+                self.fail(self._end - 1, "this x may be a name or a times sign: write * for times")
             if sign and sign.kind == "/":
                 result = div(result, self._signed())
                 if self._next.kind in _STARTS_AN_OPERAND:

@@ -344,3 +344,16 @@ assert not check(w**3, w, answer=1) and not check(w**3, w, answer="w")
 print(*{name.partition(".")[0] for name in set(sys.modules) - before} - sys.stdlib_module_names)
 """
     assert subprocess.check_output([sys.executable, "-c", code], cwd=ROOT).split() == [b"neuron"]
+
+
+def test_the_gradients_own_two_digits_are_right_though_a_slip_rounds_to_them():
+    a, b, c = Value(-1.4, "a"), Value(1.1, "b"), Value(1.5, "c")
+    assert check(((a * (a * b + c).tanh() + c).tanh() - 1) ** 2, a, answer=0.044)  # 0.0438888
+
+
+@pytest.mark.parametrize("answer", ["5; 7; 6", "6\n5", "2*x\n+ 1", "2 x 3", "1 x 2 x 3"])
+def test_several_answers_or_an_x_for_times_get_no_mark(answer):
+    x = Value(3, "x")
+    verdict = check(x**2, x, answer=answer)
+    assert not verdict
+    assert not verdict.is_readable
