@@ -1,3 +1,4 @@
+import gc
 import os
 import sys
 
@@ -7,6 +8,11 @@ from hypothesis import settings
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
 os.environ["MPLBACKEND"] = "agg"  # no test opens a window
+os.environ["OPENBLAS_NUM_THREADS"] = "1"  # each core has a test of its own already
+
+
+def pytest_collection_finish():
+    gc.freeze()  # or each large graph makes the collector go through all that was imported
 
 
 @pytest.fixture(autouse=True)

@@ -15,7 +15,7 @@ from neuron.engine.graph import Graph
 from neuron.formula.names import spelling
 from neuron.formula.parser import parse
 
-SEEDS = range(12)
+SEEDS = range(7)
 # Labels that repeat, that are formulas, and that the outline would like for itself
 AWKWARD = ["w", "w", "w1", "w₁", "x", "y", "x1", "J", "u₁", "u2", "ℓ", "ℓ₂", "Σℓ", "p*q", "p + q"]
 

@@ -6,6 +6,8 @@ from pages import DESKTOP
 from playwright.sync_api import sync_playwright
 from support import program
 
+BROWSERS = "chromium", "firefox"
+
 
 @pytest.fixture(scope="session")
 def playwright():
@@ -24,7 +26,7 @@ def launched(playwright, name):
     return playwright.chromium.launch(executable_path=path, args=flags)
 
 
-@pytest.fixture(params=["chromium", "firefox"])
+@pytest.fixture(params=[pytest.param(each, marks=pytest.mark.browser) for each in BROWSERS])
 def browser(request, playwright):
     return launched(playwright, request.param)
 
