@@ -103,9 +103,8 @@ def is_lower(cost: Cost, point: Point, than: Point, floor: float = 0.0) -> bool:
 def _noise(cost: Cost, point: Point, share: float = _ULPS) -> float:
     """How far the cost moves if the parameters are off by that share."""
     theta, result = point
-    perturbation = (
-        share * theta * np.cos(np.arange(len(theta)) * 2.4)
-    )  # the golden angle: no pattern
+    # Multiples of the golden angle have no pattern.
+    perturbation = share * theta * np.cos(np.arange(len(theta)) * 2.4)
     moved = 0.0
     with suppress(NumericalError):
         moved = abs(cost(theta + perturbation)[0] - result[0])

@@ -48,9 +48,7 @@ def three_runs(
     good, small, large = good or about_right(study, most, until_done), None, None
     if given is not None:
         run = Descent(study, given).run(max(good.steps, FEW_STEPS if until_done else 0))
-        early, best_early = (Descent(study, rate).run(FEW_STEPS) for rate in (given, good.rate))
-        bounces = run.zigzags and early.is_far_behind(best_early)
-        if run.fall >= 0 and not (run.is_far_behind(good) or bounces):
+        if run.fall >= 0 and not (run.is_far_behind(good) or _bounces(study, run, good)):
             good = run.run(most, until_done)
         elif given < good.rate and not run.zigzags:
             small = run
@@ -72,6 +70,14 @@ def three_runs(
     runs = [described(TOO_SMALL, small, _why_it_crawls(small, good))] if small else []
     runs.append(described(ABOUT_RIGHT, good, _why_it_works(good)))
     return [*runs, described(TOO_LARGE, large, _why_it_fails(study, large))] if large else runs
+
+
+def _bounces(study: Study, run: Descent, good: Descent) -> bool:
+    """Whether it zigzags so widely that it starts far behind, though it may catch up."""
+    if not run.zigzags:
+        return False
+    early, best_early = (Descent(study, each.rate).run(FEW_STEPS) for each in (run, good))
+    return early.is_far_behind(best_early)
 
 
 def steps_in_words(count: float) -> str:
@@ -153,13 +159,11 @@ def _outcome(study: Study, run: Descent, label: str) -> str:
 
 def _score(study: Study, run: Descent) -> str:
     """How well the model predicts its own rows, where the run ends."""
-    if run.fall < 0:
-        return ""
     targets = study.objective.targets
+    if run.fall < 0 or len(targets) > 1:
+        return ""
     with np.errstate(all="ignore"):
         found = study.predict(run.history.entry(-1)[0], study.objective.features)
-        if len(targets) > 1:
-            return ""
         if study.objective.loss is LossKind.LOG and np.isin(targets, (0, 1)).all():
             right = int(((found >= 0.5) == targets[0]).sum())
             return f"It gets the class of {right:,} of {study.rows:,} rows right."

@@ -45,9 +45,7 @@ class Study:
         self.parameters, self.labels = objective.parameters, objective.labels
         self.start, self.width, self.rows = objective.start, objective.width, objective.rows
         self.feature_names = objective.names or default_names(self.width)
-        self.cost = summarized(
-            objective
-        )  # from the parameters to the cost, followed by its gradient
+        self.cost = summarized(objective)  # from the parameters to the cost and its gradient
         self.sample = self.cost.on_rows(_ROWS_OF_A_LANDSCAPE)
 
     def with_features(self, features: Array, names: list[str], start: Array) -> Study:
@@ -117,10 +115,14 @@ class Study:
         return not is_separable(self.objective, self.best)
 
     @property
+    def _is_lowest_known(self) -> bool:
+        """Only a convex cost is known to have no lower place."""
+        return self.has_a_minimum and self.objective.is_convex
+
+    @property
     def lowest_in_words(self) -> str:
-        """For a plot's legend. Only a convex cost is known to have no lower place."""
-        is_known = self.has_a_minimum and self.objective.is_convex
-        return f"lowest cost{'' if is_known else ' found'}: {number(self.lowest)}"
+        """For a plot's legend."""
+        return f"lowest cost{'' if self._is_lowest_known else ' found'}: {number(self.lowest)}"
 
     def is_best(self, theta: Array, share: float) -> bool:
         """To that share of each parameter. One whose best value is 0 only ever gets smaller."""
@@ -130,8 +132,7 @@ class Study:
 
     def improve_on(self, theta: Array) -> None:
         """Go on from `theta` to a new `best`, if it is lower than the old one."""
-        is_known = self.has_a_minimum and self.objective.is_convex
-        if not is_known and self.cost.cost(theta) < self.lowest:
+        if not self._is_lowest_known and self.cost.cost(theta) < self.lowest:
             self.best = min(lowest_near(self.cost, theta), theta, key=self.cost.cost)
             del self.lowest
 
